@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <onepass/stream.hpp>
+#include <optional>
+
+namespace onepass::bench {
+
+using Work = std::function<void()>;
+
+/// The median of 11 runs after a warm-up, in microseconds: by device events on a GPU, else by the clock.
+double median_us(const Stream& stream, const Work& work);
+/// Likewise for a replay of the work as a CUDA graph, if it can be captured.
+std::optional<double> replay_us(const Stream& stream, const Work& work);
+/// The bytes that a large copy reads and writes in a microsecond.
+double copy_rate(const Stream& stream);
+
+}  // namespace onepass::bench

@@ -1,0 +1,13 @@
+# Writes a header that holds each file as a string named after it, for NVRTC to compile at run time.
+function(embed_texts header)
+  set(content "#pragma once\n\nnamespace onepass::cuda::texts {\n")
+  foreach(file IN LISTS ARGN)
+    file(READ ${file} text)
+    string(REPLACE "#pragma once\n" "" text "${text}")
+    get_filename_component(name ${file} NAME_WE)
+    string(APPEND content "inline constexpr const char* ${name} = R\"embedded(${text})embedded\";\n")
+  endforeach()
+  file(WRITE ${header}.new "${content}}\n")
+  file(COPY_FILE ${header}.new ${header} ONLY_IF_DIFFERENT)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+endfunction()

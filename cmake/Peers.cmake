@@ -1,0 +1,32 @@
+# NPP and OpenCV are optional rivals and oracles for the benchmark and the tests. The library never links them.
+
+find_package(CUDAToolkit QUIET)
+find_path(NPP_INCLUDE_DIR npp.h HINTS ${NPP_ROOT} $ENV{NPP_ROOT} ${CUDAToolkit_INCLUDE_DIRS}
+          PATH_SUFFIXES include targets/x86_64-linux/include)
+if(CUDAToolkit_FOUND)
+  add_library(peer_cuda INTERFACE)
+  target_link_libraries(peer_cuda INTERFACE CUDA::cudart_static)
+  target_compile_definitions(peer_cuda INTERFACE ONEPASS_WITH_CUDART)
+endif()
+if(CUDAToolkit_FOUND AND NPP_INCLUDE_DIR)
+  add_library(peer_npp INTERFACE)
+  target_include_directories(peer_npp SYSTEM INTERFACE ${NPP_INCLUDE_DIR})
+  target_include_directories(peer_npp INTERFACE ${PROJECT_SOURCE_DIR}/bench)
+  target_compile_definitions(peer_npp INTERFACE ONEPASS_WITH_NPP)
+  target_link_libraries(peer_npp INTERFACE peer_cuda)
+  foreach(part c ial icc idei if ig im ist itc s)
+    find_library(NPP_${part}_LIBRARY npp${part} HINTS ${NPP_INCLUDE_DIR}/../lib ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+    target_link_libraries(peer_npp INTERFACE ${NPP_${part}_LIBRARY})
+  endforeach()
+endif()
+
+# Debian's libopencv-imgproc-dev has no CMake package of its own.
+find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
+find_library(OPENCV_CORE_LIBRARY opencv_core)
+find_library(OPENCV_IMGPROC_LIBRARY opencv_imgproc)
+if(OPENCV_INCLUDE_DIR AND OPENCV_CORE_LIBRARY AND OPENCV_IMGPROC_LIBRARY)
+  add_library(peer_opencv INTERFACE)
+  target_include_directories(peer_opencv SYSTEM INTERFACE ${OPENCV_INCLUDE_DIR})
+  target_compile_definitions(peer_opencv INTERFACE ONEPASS_WITH_OPENCV)
+  target_link_libraries(peer_opencv INTERFACE ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
+endif()

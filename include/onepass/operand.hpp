@@ -1,0 +1,41 @@
+// The value of a step's argument.
+#pragma once
+
+#include <onepass/expr.hpp>
+#include <vector>
+
+namespace onepass {
+
+namespace detail {
+template <class T>
+concept Numeric = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+
+template <class R>
+concept NumberList = !std::is_convertible_v<R, std::string_view> && requires(const R& range) {
+  requires std::is_arithmetic_v<std::remove_cvref_t<decltype(*std::begin(range))>>;
+};
+}  // namespace detail
+
+/// A number, one number per channel, a matrix of numbers, a constant on the device, an array or an expression.
+struct Operand {
+  std::vector<Number> numbers;
+  /// The length of a matrix's rows; 0 for a plain list.
+  std::size_t columns = 0;
+  AnyExpr array;
+
+  Operand() = default;
+  template <detail::Numeric First, detail::Numeric... Rest>
+  Operand(First first, Rest... rest) : numbers{static_cast<Number>(first), static_cast<Number>(rest)...} {}
+  template <detail::NumberList List>
+  Operand(const List& list) : numbers(std::begin(list), std::end(list)) {}
+  template <Typed E>
+  Operand(const E& typed) : Operand(as_expr(typed).erased()) {}
+  Operand(const AnyExpr& expr) : array(expr.node()) {}
+  Operand(const Array& storage) : array(storage) {}
+
+  /// Throws unless the rows have one length.
+  static Operand matrix(const std::vector<std::vector<double>>& rows);
+  bool empty() const { return numbers.empty() && !array; }
+};
+
+}  // namespace onepass

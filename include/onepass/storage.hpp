@@ -1,0 +1,90 @@
+// Typed handles over Array: Image, Batch, Vector and Constant.
+#pragma once
+
+#include <onepass/array.hpp>
+#include <onepass/layout.hpp>
+#include <span>
+#include <vector>
+
+namespace onepass {
+
+template <class T, class L, Form F, bool Batched>
+class Storage {
+ public:
+  using Element = T;
+  using Layout = L;
+  template <class OtherT, class OtherL = L, Form OtherF = F, bool OtherBatched = Batched>
+  using With = Storage<OtherT, OtherL, OtherF, OtherBatched>;
+
+  static constexpr Format format{type_of<T>, L::channels, F, L::order, L::planar, Batched};
+  static constexpr bool is_image = F == Form::image && !Batched;
+  static constexpr bool is_batch = F == Form::image && Batched;
+  static constexpr bool is_vector = F == Form::vector;
+
+  Storage() = default;
+  explicit Storage(const Array& array) : array_(array.as(format)) {}
+
+  // Without host data, storage starts as zeros.
+  Storage(Size size, const Stream& stream) requires is_image : array_(Array::zeros(shape_of(size), stream)) {}
+  Storage(Size size, std::span<const T> host, const Stream& stream) requires is_image
+      : array_(Array::from_host(shape_of(size), std::as_bytes(host), stream)) {}
+  Storage(i64 items, Size size, const Stream& stream) requires is_batch
+      : array_(Array::zeros(shape_of(size, items), stream)) {}
+  Storage(i64 items, Size size, std::span<const T> host, const Stream& stream) requires is_batch
+      : array_(Array::from_host(shape_of(size, items), std::as_bytes(host), stream)) {}
+  Storage(i64 length, const Stream& stream) requires is_vector : array_(Array::zeros(shape_of({length, 1}), stream)) {}
+  Storage(std::span<const T> host, const Stream& stream) requires(F != Form::image && !Batched)
+      : array_(Array::from_host(shape_of({is_vector ? std::ssize(host) : 1, 1}), std::as_bytes(host), stream)) {}
+  Storage(std::initializer_list<T> host, const Stream& stream) requires(F != Form::image && !Batched)
+      : Storage(std::span(host), stream) {}
+
+  // The caller keeps borrowed memory alive until the work that uses it is done. `pitch` is in bytes.
+  static Storage borrow(T* data, Size size, i64 pitch, Device device) requires is_image {
+    return Storage(Array::borrow(shape_of(size), Strides::pitched(shape_of(size), pitch), data, device));
+  }
+  static Storage borrow(T* data, i64 length, Device device) requires is_vector {
+    return Storage(Array::borrow(shape_of({length, 1}), Strides::dense(shape_of({length, 1})), data, device));
+  }
+  static Storage borrow(T* data, Device device) requires(F == Form::constant && !Batched) {
+    return Storage(Array::borrow(shape_of({1, 1}), Strides::dense(shape_of({1, 1})), data, device));
+  }
+
+  Storage view(const Rect& rect) const requires(F == Form::image) { return Storage(array_.view(rect)); }
+  Storage slice(i64 first, i64 length) const requires is_vector { return Storage(array_.view({first, 0, length, 1})); }
+  With<T, L, F, false> operator[](i64 item) const requires Batched { return With<T, L, F, false>(array_.item(item)); }
+
+  Size size() const requires(F == Form::image) { return array_.shape().size(); }
+  i64 length() const requires is_vector { return array_.shape().width; }
+  i64 items() const requires Batched { return array_.shape().items; }
+  i64 pitch() const { return array_.strides().row; }
+  T* data() const { return static_cast<T*>(array_.data()); }
+  const Array& array() const { return array_; }
+
+  /// Waits for the pending writes, then copies the elements densely, in the layout's order.
+  std::vector<T> to_host(const Stream& stream) const {
+    std::vector<T> host(static_cast<std::size_t>(array_.shape().elements()));
+    array_.to_host(std::as_writable_bytes(std::span(host)), stream);
+    return host;
+  }
+
+ private:
+  static Shape shape_of(Size size, i64 items = 1) { return {format, size.width, size.height, items}; }
+
+  Array array_;
+};
+
+template <class T, class Layout = Gray>
+using Image = Storage<T, Layout, Form::image, false>;
+
+/// Images of one size.
+template <class T, class Layout = Gray>
+using Batch = Storage<T, Layout, Form::image, true>;
+
+template <class T>
+using Vector = Storage<T, Gray, Form::vector, false>;
+
+/// One value per channel, kept on the device. Statistics give constants, and steps take them as operands.
+template <class T, class Layout = Gray>
+using Constant = Storage<T, Layout, Form::constant, false>;
+
+}  // namespace onepass

@@ -1,0 +1,174 @@
+#include "cpu/code.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "ir/guards.hpp"
+#include "ir/runs.hpp"
+
+namespace onepass::cpu {
+namespace {
+using ir::Id;
+using ir::none;
+using ir::Op;
+
+/// Inputs point into another stage's rows, and uniform values are one block; outputs and delays need rows of their own.
+/// A cast to the same type stands for the copy.
+ir::Program with_own_rows(const ir::Program& source) {
+  ir::Program program;
+  std::vector<Id> moved(source.code.size());
+  const auto own = [&](Id id) {
+    if (program[id].op != Op::input && program[id].varies == ir::by_pixel) return id;
+    program.code.push_back({Op::cast, program[id].type, {id, none, none}, {}, program[id].facts, ir::by_pixel});
+    return program.size() - 1;
+  };
+  for (Id id = 0; id < source.size(); ++id) {
+    ir::Instruction instruction = source[id];
+    for (Id& arg : instruction.args) arg = arg == none ? none : moved[arg];
+    if (instruction.op == Op::delay) instruction.args[0] = own(instruction.args[0]);
+    moved[id] = program.size();
+    program.code.push_back(instruction);
+  }
+  for (const Id output : source.outputs) program.outputs.push_back(own(moved[output]));
+  return program;
+}
+
+class Scheduler {
+ public:
+  Scheduler(Code& code, const plan::Kernel& kernel)
+      : code_(code), program_(code.program), kernel_(kernel), guards_(find_guards(program_)), users_(program_.code.size()),
+        done_(program_.code.size()) {
+    for (Id id = 0; id < program_.size(); ++id) {
+      for (const Id arg : program_[id].args) {
+        if (arg != none) users_[arg].push_back(id);
+      }
+    }
+    for (const Id output : program_.outputs) users_[output].push_back(none);
+  }
+
+  void schedule() {
+    for (Id id = 0; id < program_.size(); ++id) {
+      const ir::Instruction& instruction = program_[id];
+      if (instruction.op == Op::input) {
+        code_.inputs.push_back(id);
+      } else if (instruction.op == Op::delay) {
+        code_.delays.insert(code_.delays.begin(), id);
+      } else if (instruction.op == Op::load) {
+        add_load(id);
+      } else if (!done_[id] && !only_addresses_direct_loads(id)) {
+        add_step(id, kernel_for(id), -1);
+      }
+    }
+  }
+
+ private:
+  bool is_direct(Id id) const {
+    return id != none && program_[id].op == Op::load && kernel_.skeleton == plan::Skeleton::map && ir::is_direct(program_, id);
+  }
+
+  bool only_addresses_direct_loads(Id id) const {
+    return program_[id].op == Op::x && std::ranges::all_of(users_[id], [&](Id user) { return is_direct(user); });
+  }
+
+  RowOp kernel_for(Id id) const {
+    const ir::Instruction& instruction = program_[id];
+    if (instruction.op <= Op::lookup) return nullptr;
+    const bool copies = instruction.op == Op::cast && program_[instruction.args[0]].type == instruction.type;
+    return copies ? find_copy(instruction.type) : find_row_op(program_, id);
+  }
+
+  void add_step(Id id, RowOp kernel, int fetch) {
+    const ir::Varies varies = program_[id].varies;
+    auto& steps = varies == ir::uniform ? code_.per_item : varies == ir::by_column ? code_.per_strip : code_.per_row;
+    steps.push_back({id, kernel, program_[id].args, fetch, &steps == &code_.per_row ? guards_[id] : none});
+  }
+
+  void add_load(Id id) {
+    const ir::Instruction& load = program_[id];
+    const Format& format = kernel_.buffers[load.imm[0]].format;
+    const auto [entry, added] = fetch_of_.try_emplace({load.imm[0], load.args[0], load.args[1], load.args[2], guards_[id]},
+                                                      static_cast<int>(code_.fetches.size()));
+    if (added) {
+      Fetch& fetch = code_.fetches.emplace_back(Fetch{load.imm[0], format, is_direct(id)});
+      if (!format.planar && format.channels > 1) fetch.split = find_split(size_of(format.type), format.channels);
+      add_step(id, nullptr, entry->second);
+    }
+    // A small integer that is only ever used as a float is decoded straight to one.
+    Id value = id;
+    if (const Id user = users_[id][0]; users_[id].size() == 1 && user != none && size_of(format.type) <= 2 &&
+                                       program_[user].op == Op::cast && program_[user].type == ir::Scalar::f32 &&
+                                       program_[user].varies == load.varies) {
+      value = user;
+      done_[user] = true;
+    }
+    code_.fetches[entry->second].values[load.imm[1]] = value;
+    code_.fetches[entry->second].decode[load.imm[1]] = find_decode(format.type, program_[value].type);
+  }
+
+  Code& code_;
+  const ir::Program& program_;
+  const plan::Kernel& kernel_;
+  std::vector<Id> guards_;
+  std::vector<std::vector<Id>> users_;
+  std::vector<bool> done_;
+  std::map<std::array<int, 5>, int> fetch_of_;
+};
+
+std::vector<Id> results_of(const Code& code, const Step& step) {
+  if (step.fetch < 0) return {step.id};
+  std::vector<Id> values;
+  std::ranges::copy_if(code.fetches[step.fetch].values, std::back_inserter(values), [](Id id) { return id != none; });
+  return values;
+}
+
+void assign_rows(Code& code) {
+  const ir::Program& program = code.program;
+  const auto bytes_of = [&](Id id) {
+    return static_cast<std::size_t>(code.is_wide(id) ? max_lanes : block_lanes) * ir::size_of(program[id].type);
+  };
+  const auto give_new_row = [&](Id id) { code.offsets[id] = std::exchange(code.bytes, code.bytes + bytes_of(id)); };
+  code.offsets.assign(program.code.size(), 0);
+
+  // The step after which a value's row is free; null for those that must keep theirs.
+  std::vector<const Step*> last_use(program.code.size());
+  for (const Step& step : code.per_row) {
+    for (const Id arg : {step.args[0], step.args[1], step.args[2], step.guard}) {
+      if (arg != none && program[arg].varies == ir::by_pixel && program[arg].op != Op::input) last_use[arg] = &step;
+    }
+  }
+  for (const Id output : program.outputs) last_use[output] = nullptr;
+  for (const Id delay : code.delays) {
+    last_use[delay] = last_use[program[delay].args[0]] = nullptr;
+    give_new_row(delay);
+  }
+
+  std::map<std::size_t, std::vector<std::size_t>> free_rows;
+  for (const auto* steps : {&code.per_item, &code.per_strip, &code.per_row}) {
+    for (const Step& step : *steps) {
+      for (const Id value : results_of(code, step)) {
+        auto& rows = free_rows[bytes_of(value)];
+        if (last_use[value] == nullptr || rows.empty()) {
+          give_new_row(value);
+        } else {
+          code.offsets[value] = rows.back();
+          rows.pop_back();
+        }
+      }
+      for (const Id arg : {step.args[0], step.args[1], step.args[2], step.guard}) {
+        if (arg == none || last_use[arg] != &step) continue;
+        free_rows[bytes_of(arg)].push_back(code.offsets[arg]);
+        last_use[arg] = nullptr;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Code::Code(const ir::Program& source, const plan::Kernel& kernel) : program(with_own_rows(source)) {
+  Scheduler(*this, kernel).schedule();
+  assign_rows(*this);
+}
+
+}  // namespace onepass::cpu

@@ -1,0 +1,48 @@
+// The map and loop skeletons.
+#include <algorithm>
+#include <cstring>
+
+#include "cpu/worker.hpp"
+
+namespace onepass::cpu {
+
+void run_map(Worker& worker, const Tile& tile) {
+  const auto [left, top, width, height] = tile.rect;
+  Machine& machine = worker.stage(0);
+  for (i64 y = top; y < top + height; ++y) {
+    for (i64 x = left; x < left + width; x += strip_lanes) {
+      machine.begin_strip(x, static_cast<int>(std::min<i64>(strip_lanes, left + width - x)));
+      machine.run_row(y);
+      worker.emit(x, y);
+    }
+  }
+}
+
+void run_loop(Worker& worker, const Tile& tile) {
+  const auto [x, top, width, height] = tile.rect;
+  const ir::Program& start = worker.kernel().stages[0].program;
+  const std::size_t row_bytes = round_up(width, block_lanes) * ir::size_of(start[start.outputs[0]].type);
+  std::vector<std::byte> memory(row_bytes * start.outputs.size());
+  std::vector<void*> state(start.outputs.size());
+  for (std::size_t k = 0; k < state.size(); ++k) state[k] = &memory[k * row_bytes];
+  const auto update = [&](Machine& machine, i64 y) {
+    machine.run_row(y, state);
+    for (std::size_t k = 0; k < state.size(); ++k) std::memcpy(state[k], machine.outputs()[k], row_bytes);
+  };
+
+  for (int stage = 0; stage < 3; ++stage) worker.stage(stage).begin_strip(x, static_cast<int>(width));
+  const auto count = [&](int k) { return static_cast<int>(worker.bindings().params[worker.kernel().repeats[k]]); };
+  const int inner_count = count(0);
+  const int outer_count = count(1);
+  auto& [inner, outer] = worker.stage(1).counters;
+  for (i64 y = top; y < top + height; ++y) {
+    update(worker.stage(0), y);
+    for (outer = 0; outer < outer_count; ++outer) {
+      for (inner = 0; inner < inner_count; ++inner) update(worker.stage(1), y);
+    }
+    worker.stage(2).run_row(y, state);
+    worker.emit(x, y);
+  }
+}
+
+}  // namespace onepass::cpu

@@ -1,0 +1,106 @@
+#include "cpu/pixels.hpp"
+
+#include <cstring>
+
+#include "base/shape.hpp"
+
+namespace onepass::cpu {
+namespace {
+
+using Gather = void (*)(std::byte*, const std::byte*, const Strides&, const std::array<Coordinates, 3>&, int);
+
+bool is_consecutive(const i32* columns, int count) {
+  i32 differences = 0;
+  for (int i = 0; i < count; ++i) differences |= (columns[i] - i) ^ columns[0];
+  return differences == 0;
+}
+
+template <i64 Bytes>
+void gather(std::byte* __restrict packed, const std::byte* base, const Strides& strides, const std::array<Coordinates, 3>& at,
+            int count) {
+  const auto [x, y, item] = at;
+  if (x.wide && !y.wide && !item.wide) {
+    const std::byte* row = base + y[0] * strides.row + item[0] * strides.item;
+    if (x[count - 1] - x[0] == count - 1 && is_consecutive(x.values, count)) {
+      std::memcpy(packed, row + x[0] * Bytes, count * Bytes);
+    } else {
+      for (int i = 0; i < count; ++i) std::memcpy(packed + i * Bytes, row + x.values[i] * Bytes, Bytes);
+    }
+    return;
+  }
+  const Strides step = strides;
+  for (int i = 0; i < count; ++i) {
+    std::memcpy(packed + i * Bytes, base + item[i] * step.item + y[i] * step.row + x[i] * Bytes, Bytes);
+  }
+}
+
+Gather gather_for(int bytes) {
+  switch (bytes) {
+    case 1: return gather<1>;
+    case 2: return gather<2>;
+    case 3: return gather<3>;
+    case 4: return gather<4>;
+    case 6: return gather<6>;
+    case 8: return gather<8>;
+    case 12: return gather<12>;
+    case 16: return gather<16>;
+    case 24: return gather<24>;
+    default: return gather<32>;
+  }
+}
+
+Rows planes_of(PixelScratch& scratch) {
+  return {scratch.planes[0].data(), scratch.planes[1].data(), scratch.planes[2].data(), scratch.planes[3].data()};
+}
+
+}  // namespace
+
+std::byte* pixel_address(const device::View& view, const Format& format, i64 x, i64 y, i64 item) {
+  return view.data + item * view.strides.item + y * view.strides.row + x * pixel_step(format);
+}
+
+void fetch_run(const Fetch& fetch, const device::View& view, const std::byte* first, const Rows& rows, int count,
+               PixelScratch& scratch) {
+  const Rows planes = planes_of(scratch);
+  if (fetch.split != nullptr) fetch.split(first, planes.data(), count);
+  for (int c = 0; c < fetch.format.channels; ++c) {
+    if (rows[c] != nullptr) fetch.decode[c](fetch.split != nullptr ? planes[c] : first + c * view.strides.plane, rows[c], count);
+  }
+}
+
+void fetch_scattered(const Fetch& fetch, const device::View& view, const std::array<Coordinates, 3>& at, const Rows& rows,
+                     int count, PixelScratch& scratch) {
+  const Gather gather = gather_for(pixel_step(fetch.format));
+  device::View gathered{scratch.packed.data(), {.plane = PixelScratch::plane_bytes}, {}};
+  for (int plane = 0; plane < plane_count(fetch.format); ++plane) {
+    if (fetch.format.planar && rows[plane] == nullptr) continue;
+    gather(gathered.data + plane * gathered.strides.plane, view.data + plane * view.strides.plane, view.strides, at, count);
+  }
+  fetch_run(fetch, gathered, gathered.data, rows, count, scratch);
+}
+
+Writer::Writer(const plan::Kernel& kernel, const plan::Store& store, ir::Program& program)
+    : store_(store), format_(kernel.buffers[store.buffer].format) {
+  for (int c = 0; c < format_.channels; ++c) {
+    ir::Id& value = program.outputs[store.first_output + c];
+    const bool small_integer = is_integer(format_.type) && size_of(format_.type) <= 2;
+    if (small_integer && program[value].op == ir::Op::cast && program[program[value].args[0]].type == ir::Scalar::f32) {
+      value = program[value].args[0];
+    }
+    encode_[c] = find_encode(program[value].type, format_.type);
+  }
+  if (!format_.planar && format_.channels > 1) join_ = find_join(size_of(format_.type), format_.channels);
+}
+
+void Writer::write(const device::Bindings& bindings, std::span<void* const> outputs, i64 x, i64 y, i64 item, int count,
+                   PixelScratch& scratch) const {
+  const device::View& view = bindings.buffers[store_.buffer];
+  std::byte* first = pixel_address(view, format_, x, y, item);
+  const Rows planes = planes_of(scratch);
+  for (int c = 0; c < format_.channels; ++c) {
+    encode_[c](outputs[store_.first_output + c], join_ != nullptr ? planes[c] : first + c * view.strides.plane, count);
+  }
+  if (join_ != nullptr) join_(planes.data(), first, count);
+}
+
+}  // namespace onepass::cpu

@@ -1,0 +1,129 @@
+// Between stored pixels and rows of values.
+#include <cmath>
+
+#include "base/element.hpp"
+#include "cpu/rows.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/row_memory.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace onepass::cpu::HWY_NAMESPACE {
+namespace {
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class From, class To>
+void convert(const void* from, void* to, int count) {
+  const auto* __restrict source = static_cast<const From*>(from);
+  auto* __restrict destination = static_cast<To*>(to);
+  for (int i = 0; i < count; ++i) {
+    if constexpr (is_half<From>) {
+      destination[i] = widen(source[i]);
+    } else if constexpr (is_half<To>) {
+      destination[i] = narrow<To>(source[i]);
+    } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
+      // Adding 1.5 * 2^23 rounds, and leaves the integer in the low bits.
+      destination[i] = static_cast<To>(std::bit_cast<u32>(source[i] + 0x1.8p23F));
+    } else {
+      destination[i] = static_cast<To>(source[i]);  // NOLINT(bugprone-signed-char-misuse): i8 is a number
+    }
+  }
+}
+
+/// What a load of T gives.
+template <class T>
+using Loaded = std::conditional_t<std::is_integral_v<T>, std::conditional_t<sizeof(T) < 4 || std::is_same_v<T, i32>, i32, i64>,
+                                  std::conditional_t<sizeof(T) == 8, f64, f32>>;
+template <class T>
+using Carried = std::conditional_t<sizeof(T) <= 2, f32, Loaded<T>>;
+
+template <class T, int Channels>
+void split(const void* pixels, void* const* planes, int count) {
+  const hn::ScalableTag<T> d;
+  const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(d));
+  const auto* source = static_cast<const T*>(pixels);
+  std::array<T*, Channels> plane{};
+  for (int c = 0; c < Channels; ++c) plane[c] = static_cast<T*>(planes[c]);
+  std::ptrdiff_t i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    hn::Vec<decltype(d)> v0, v1, v2, v3;
+    if constexpr (Channels == 2) hn::LoadInterleaved2(d, source + i * 2, v0, v1);
+    if constexpr (Channels == 3) hn::LoadInterleaved3(d, source + i * 3, v0, v1, v2);
+    if constexpr (Channels == 4) hn::LoadInterleaved4(d, source + i * 4, v0, v1, v2, v3);
+    hn::StoreU(v0, d, plane[0] + i);
+    hn::StoreU(v1, d, plane[1] + i);
+    if constexpr (Channels > 2) hn::StoreU(v2, d, plane[2] + i);
+    if constexpr (Channels > 3) hn::StoreU(v3, d, plane[3] + i);
+  }
+  for (; i < count; ++i) {
+    for (int c = 0; c < Channels; ++c) plane[c][i] = source[i * Channels + c];
+  }
+}
+
+template <class T, int Channels>
+void join(void* const* planes, void* pixels, int count) {
+  const hn::ScalableTag<T> d;
+  const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(d));
+  auto* destination = static_cast<T*>(pixels);
+  std::array<const T*, 4> plane{};
+  for (int c = 0; c < 4; ++c) plane[c] = static_cast<const T*>(planes[c % Channels]);
+  std::ptrdiff_t i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    const auto v0 = hn::LoadU(d, plane[0] + i);
+    const auto v1 = hn::LoadU(d, plane[1] + i);
+    if constexpr (Channels == 2) hn::StoreInterleaved2(v0, v1, d, destination + i * 2);
+    if constexpr (Channels == 3) hn::StoreInterleaved3(v0, v1, hn::LoadU(d, plane[2] + i), d, destination + i * 3);
+    if constexpr (Channels == 4) {
+      hn::StoreInterleaved4(v0, v1, hn::LoadU(d, plane[2] + i), hn::LoadU(d, plane[3] + i), d, destination + i * 4);
+    }
+  }
+  for (; i < count; ++i) {
+    for (int c = 0; c < Channels; ++c) destination[i * Channels + c] = plane[c][i];
+  }
+}
+
+template <class T>
+constexpr std::array<Split, 3> splits{split<T, 2>, split<T, 3>, split<T, 4>};
+template <class T>
+constexpr std::array<Join, 3> joins{join<T, 2>, join<T, 3>, join<T, 4>};
+
+}  // namespace
+
+Convert decoder(Type from, ir::Scalar to) {
+  return visit_type(from, [&]<class T>(T) -> Convert { return is_real(to) ? convert<T, Carried<T>> : convert<T, Loaded<T>>; });
+}
+
+Convert encoder(ir::Scalar from, Type to) {
+  return visit_type(to, [&]<class T>(T) -> Convert { return is_real(from) ? convert<Carried<T>, T> : convert<Loaded<T>, T>; });
+}
+
+Split splitter(int element_bytes, int channels) {
+  const std::array by_size{splits<u8>, splits<u16>, splits<u32>, splits<std::uint64_t>};
+  return by_size.at(std::countr_zero(static_cast<unsigned>(element_bytes))).at(channels - 2);
+}
+
+Join joiner(int element_bytes, int channels) {
+  const std::array by_size{joins<u8>, joins<u16>, joins<u32>, joins<std::uint64_t>};
+  return by_size.at(std::countr_zero(static_cast<unsigned>(element_bytes))).at(channels - 2);
+}
+
+}  // namespace onepass::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace onepass::cpu {
+
+HWY_EXPORT(decoder);
+HWY_EXPORT(encoder);
+HWY_EXPORT(splitter);
+HWY_EXPORT(joiner);
+
+Convert find_decode(Type from, ir::Scalar to) { return HWY_DYNAMIC_DISPATCH(decoder)(from, to); }
+Convert find_encode(ir::Scalar from, Type to) { return HWY_DYNAMIC_DISPATCH(encoder)(from, to); }
+Split find_split(int element_bytes, int channels) { return HWY_DYNAMIC_DISPATCH(splitter)(element_bytes, channels); }
+Join find_join(int element_bytes, int channels) { return HWY_DYNAMIC_DISPATCH(joiner)(element_bytes, channels); }
+
+}  // namespace onepass::cpu
+#endif

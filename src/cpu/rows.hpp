@@ -1,0 +1,66 @@
+// SIMD kernels over one row of values, chosen for this processor when first used.
+#pragma once
+
+#include "base/math.hpp"
+#include "ir/program.hpp"
+
+namespace onepass::cpu {
+
+/// Rows are processed in whole blocks, so every row has room up to the next multiple.
+inline constexpr int block_lanes = 32;
+
+struct Operands {
+  void* out = nullptr;
+  std::array<const void*, 3> in{};
+  /// All ones for a row; zero for one block that stands for the whole row.
+  std::array<int, 3> mask{~0, ~0, ~0};
+  int lanes = 0;
+  int imm = 0;
+};
+
+using RowOp = void (*)(const Operands&);
+
+/// The kernel for an arithmetic instruction. A boolean is an i32 of 0 or 1.
+RowOp find_row_op(const ir::Program& program, ir::Id id);
+RowOp find_copy(ir::Scalar type);
+
+/// Between stored elements and values. These touch exactly `count` elements of memory.
+using Convert = void (*)(const void* from, void* to, int count);
+Convert find_decode(Type from, ir::Scalar to);
+Convert find_encode(ir::Scalar from, Type to);
+
+/// Between packed pixels and a row per channel.
+using Split = void (*)(const void* pixels, void* const* planes, int count);
+using Join = void (*)(void* const* planes, void* pixels, int count);
+Split find_split(int element_bytes, int channels);
+Join find_join(int element_bytes, int channels);
+
+/// Folds a row of terms into one number. Terms of an integer sum are whole.
+struct Folds {
+  double (*real_sum)(const void* terms, int count);
+  i128 (*integer_sum)(const void* terms, int count);
+  /// These skip NaN, and give an infinity or the type's limit if nothing else is there.
+  Number (*least)(const void* terms, int count);
+  Number (*greatest)(const void* terms, int count);
+  /// The first term equal to `value`, which becomes that term; `count` if there is none.
+  int (*find)(const void* terms, int count, Number& value);
+};
+Folds find_folds(ir::Scalar type);
+
+/// sums[i] += weights[i] * values[i], where the weight is not zero; `values[starts[i]]` if there are starts.
+using Weigh = void (*)(void* sums, const void* values, const i32* starts, const void* weights, bool one_weight, int count);
+Weigh find_weigh(ir::Scalar type);
+
+/// Calls `visit` with a value of the C++ type that holds `type`.
+template <class Visit>
+auto visit_scalar(ir::Scalar type, const Visit& visit) {
+  switch (type) {  // NOLINTBEGIN(bugprone-branch-clone): each branch instantiates another type
+    case ir::Scalar::i64: return visit(i64{});
+    case ir::Scalar::i128: return visit(i128{});
+    case ir::Scalar::f32: return visit(f32{});
+    case ir::Scalar::f64: return visit(f64{});
+    default: return visit(i32{});
+  }  // NOLINTEND(bugprone-branch-clone)
+}
+
+}  // namespace onepass::cpu

@@ -1,0 +1,68 @@
+#include "cpu/tiles.hpp"
+
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+namespace onepass::cpu {
+namespace {
+using plan::Skeleton;
+
+constexpr i64 tile_pixels = 1 << 16;
+
+/// Never depends on the thread count, and for a float sum not on what was fused either.
+Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
+  const plan::Kernel& kernel = *compiled.kernel;
+  const bool has_column_work = kernel.skeleton != Skeleton::map || !compiled.stages[0].per_strip.empty();
+  i64 width = has_column_work && !kernel.sums_floats() ? strip_lanes : tile_pixels;
+  if (kernel.skeleton == Skeleton::resample) {
+    // Keeps the source footprint of a row near a strip's length.
+    const auto* starts = reinterpret_cast<const i32*>(bindings.buffers[kernel.columns.starts].data);
+    const i64 footprint = starts[bindings.size.width - 1] - starts[0] + 1;
+    width = std::clamp<i64>(2 * width * bindings.size.width / footprint / block_lanes * block_lanes, block_lanes, width);
+  }
+  width = std::clamp<i64>(bindings.size.width, 1, width);
+  return {width, kernel.skeleton == Skeleton::loop ? 8 : tile_pixels / std::max<i64>(width, strip_lanes)};
+}
+
+}  // namespace
+
+void run_tiles(const Compiled& compiled, device::Bindings bindings) {
+  constexpr std::array skeletons{run_map, run_windows, run_resample, run_loop};
+  const plan::Kernel& kernel = *compiled.kernel;
+  if (walks_one_row(kernel, bindings)) bindings.size = {bindings.size.width * bindings.size.height, 1};
+  const Size size = bindings.size;
+  const Size step = tile_size(compiled, bindings);
+  const i64 across = std::max<i64>(ceil_div(size.width, step.width), 1);
+  const i64 per_item = across * std::max<i64>(ceil_div(size.height, step.height), 1);
+
+  const std::size_t accumulators = kernel.accumulators.size();
+  std::vector<Total> totals;
+  for (std::size_t k = 0; k < accumulators * per_item * bindings.items; ++k) {
+    totals.emplace_back(kernel.accumulators[k % accumulators], compiled.folds[k % accumulators]);
+  }
+  const auto totals_of = [&](i64 tile) { return std::span(totals).subspan(tile * accumulators, accumulators); };
+
+  tbb::enumerable_thread_specific<std::unique_ptr<Worker>> workers([&] { return std::make_unique<Worker>(compiled, bindings); });
+  tbb::parallel_for(i64{0}, per_item * bindings.items, [&](i64 index) {
+    const i64 x = index % per_item % across * step.width;
+    const i64 y = index % per_item / across * step.height;
+    const Tile tile{index / per_item, {x, y, std::min(step.width, size.width - x), std::min(step.height, size.height - y)}};
+    Worker& worker = *workers.local();
+    worker.begin_tile(tile, totals_of(index));
+    skeletons.at(static_cast<std::size_t>(kernel.skeleton))(worker, tile);
+    worker.end_tile();
+  });
+
+  if (accumulators == 0) return;
+  tbb::parallel_for(i64{0}, bindings.items, [&](i64 item) {
+    const std::span<Total> first = totals_of(item * per_item);
+    for (i64 tile = 1; tile < per_item; ++tile) {
+      for (std::size_t k = 0; k < accumulators; ++k) first[k].merge(totals_of(item * per_item + tile)[k]);
+    }
+    workers.local()->finish_item(item, first);
+  });
+}
+
+}  // namespace onepass::cpu

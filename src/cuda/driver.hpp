@@ -1,0 +1,104 @@
+// The few CUDA driver calls that onepass makes, declared here so that it needs no CUDA header.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "cuda/library.hpp"
+
+namespace onepass::cuda {
+
+using Status = int;
+using Handle = void*;
+
+inline constexpr Status success = 0;
+inline constexpr Status out_of_memory = 2;
+inline constexpr Status stub_library = 34;
+inline constexpr Status no_device = 100;
+inline constexpr Status not_ready = 600;
+
+enum Attribute : int { multiprocessor_count = 16, capability_major = 75, capability_minor = 76 };
+inline constexpr unsigned stream_non_blocking = 1;
+inline constexpr unsigned event_disable_timing = 2;
+inline constexpr int pool_release_threshold = 4;
+
+struct PoolProperties {
+  int allocation_type = 1;  // pinned
+  int handle_types = 0;
+  int location_type = 1;  // a device
+  int location_id = 0;
+  std::array<std::uint64_t, 9> reserved{};
+};
+
+struct Copy2d {
+  struct Side {
+    std::size_t x = 0;
+    std::size_t y = 0;
+    int memory_type = 0;  // 1 for the host, 2 for the device
+    const void* host = nullptr;
+    const void* device = nullptr;
+    Handle array = nullptr;
+    std::size_t pitch = 0;
+  };
+  Side source;
+  Side destination;
+  std::size_t row_bytes = 0;
+  std::size_t rows = 0;
+};
+
+struct Driver {
+  Library library;
+  Status (*init)(unsigned) = library["cuInit"];
+  Status (*version)(int*) = library["cuDriverGetVersion"];
+  Status (*error_string)(Status, const char**) = library["cuGetErrorString"];
+  Status (*device_count)(int*) = library["cuDeviceGetCount"];
+  Status (*device_get)(int*, int) = library["cuDeviceGet"];
+  Status (*device_name)(char*, int, int) = library["cuDeviceGetName"];
+  Status (*device_attribute)(int*, int, int) = library["cuDeviceGetAttribute"];
+  Status (*device_memory)(std::size_t*, int) = library["cuDeviceTotalMem_v2"];
+  Status (*primary_context_retain)(Handle*, int) = library["cuDevicePrimaryCtxRetain"];
+  Status (*context_current)(Handle*) = library["cuCtxGetCurrent"];
+  Status (*context_push)(Handle) = library["cuCtxPushCurrent_v2"];
+  Status (*context_pop)(Handle*) = library["cuCtxPopCurrent_v2"];
+  Status (*stream_create)(Handle*, unsigned) = library["cuStreamCreate"];
+  Status (*stream_destroy)(Handle) = library["cuStreamDestroy_v2"];
+  Status (*stream_synchronize)(Handle) = library["cuStreamSynchronize"];
+  Status (*stream_query)(Handle) = library["cuStreamQuery"];
+  Status (*stream_is_capturing)(Handle, int*) = library["cuStreamIsCapturing"];
+  Status (*stream_wait_event)(Handle, Handle, unsigned) = library["cuStreamWaitEvent"];
+  Status (*event_create)(Handle*, unsigned) = library["cuEventCreate"];
+  Status (*event_destroy)(Handle) = library["cuEventDestroy_v2"];
+  Status (*event_record)(Handle, Handle) = library["cuEventRecord"];
+  Status (*event_query)(Handle) = library["cuEventQuery"];
+  Status (*event_synchronize)(Handle) = library["cuEventSynchronize"];
+  Status (*pool_create)(Handle*, const PoolProperties*) = library["cuMemPoolCreate"];
+  Status (*pool_set_attribute)(Handle, int, void*) = library["cuMemPoolSetAttribute"];
+  Status (*allocate)(void**, std::size_t, Handle, Handle) = library["cuMemAllocFromPoolAsync"];
+  Status (*release)(void*, Handle) = library["cuMemFreeAsync"];
+  Status (*host_allocate)(void**, std::size_t, unsigned) = library["cuMemHostAlloc"];
+  Status (*set)(void*, unsigned char, std::size_t, Handle) = library["cuMemsetD8Async"];
+  Status (*set_2d)(void*, std::size_t, unsigned char, std::size_t, std::size_t, Handle) = library["cuMemsetD2D8Async"];
+  Status (*upload)(void*, const void*, std::size_t, Handle) = library["cuMemcpyHtoDAsync_v2"];
+  Status (*download)(void*, const void*, std::size_t, Handle) = library["cuMemcpyDtoHAsync_v2"];
+  Status (*copy_2d)(const Copy2d*, Handle) = library["cuMemcpy2DAsync_v2"];
+  Status (*module_load)(Handle*, const void*) = library["cuModuleLoadData"];
+  Status (*module_function)(Handle*, Handle, const char*) = library["cuModuleGetFunction"];
+  Status (*resident_blocks)(int*, Handle, int, std::size_t) = library["cuOccupancyMaxActiveBlocksPerMultiprocessor"];
+  Status (*launch)(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**,
+                   void**) = library["cuLaunchKernel"];
+};
+
+/// The machine has no NVIDIA driver or no GPU, as opposed to one that does not work.
+class NoGpu : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Loads and initialises the driver on first use, or throws the reason why it cannot.
+const Driver& driver();
+
+/// Throws "CUDA failed to `action`: ..." unless the call succeeded.
+void check(Status status, std::string_view action);
+
+}  // namespace onepass::cuda

@@ -1,0 +1,128 @@
+#include "cuda/gpu.hpp"
+
+#include <map>
+
+#include "cuda/nvrtc.hpp"
+#include "cuda/source.hpp"
+
+namespace onepass::cuda {
+namespace {
+
+int gpu_count() {
+  int count = 0;
+  check(driver().device_count(&count), "count the GPUs");
+  if (count == 0) fail<NoGpu>("the NVIDIA driver shows no GPU");
+  return count;
+}
+
+struct Properties {
+  int device = 0;
+  int architecture = 0;
+  int multiprocessors = 0;
+  std::size_t memory = 0;
+  std::array<char, 256> name{};
+
+  explicit Properties(int index) {
+    if (index < 0 || index >= gpu_count()) fail("there is no cuda:{}; the GPUs are cuda:0 to cuda:{}", index, gpu_count() - 1);
+    constexpr std::string_view action = "describe the GPU";
+    check(driver().device_get(&device, index), action);
+    const auto attribute = [&](Attribute which) {
+      int value = 0;
+      check(driver().device_attribute(&value, which, device), action);
+      return value;
+    };
+    architecture = 10 * attribute(capability_major) + attribute(capability_minor);
+    multiprocessors = attribute(multiprocessor_count);
+    check(driver().device_memory(&memory, device), action);
+    check(driver().device_name(name.data(), static_cast<int>(name.size()), device), action);
+  }
+
+  void require_usable() const {
+    constexpr int oldest = 75;
+    if (architecture < oldest) fail("the {} is sm_{}, and onepass needs sm_{} or newer", name.data(), architecture, oldest);
+    require_compiler();
+  }
+};
+
+}  // namespace
+
+Gpu& Gpu::get(int index) {
+  static std::mutex mutex;
+  static auto& gpus = *new std::map<int, std::unique_ptr<Gpu>>;
+  const std::lock_guard lock(mutex);
+  std::unique_ptr<Gpu>& gpu = gpus[index];
+  if (!gpu) gpu.reset(new Gpu(index));
+  return *gpu;
+}
+
+Gpu::Gpu(int index) : index_(index) {
+  const Properties properties(index);
+  properties.require_usable();
+  architecture_ = properties.architecture;
+  multiprocessors_ = properties.multiprocessors;
+  check(driver().primary_context_retain(&context_, properties.device), "open the GPU");
+  const Current current(*this);
+  const PoolProperties pool{.location_id = properties.device};
+  check(driver().pool_create(&pool_, &pool), "create a memory pool");
+  // By default a pool gives everything back at each wait, and the next allocation is slow again.
+  std::uint64_t kept = properties.memory / 8;
+  check(driver().pool_set_attribute(pool_, pool_release_threshold, &kept), "configure the memory pool");
+}
+
+Gpu::Current::Current(const Gpu& gpu) {
+  Handle current = nullptr;
+  check(driver().context_current(&current), "read the current context");
+  pushed_ = current != gpu.context_;
+  if (pushed_) check(driver().context_push(gpu.context_), "select the GPU");
+}
+
+Gpu::Current::~Current() {
+  Handle popped = nullptr;
+  if (pushed_) driver().context_pop(&popped);
+}
+
+Function Gpu::function(const std::string& source, int threads) {
+  std::unique_lock lock(mutex_);
+  if (const auto found = functions_.find(source); found != functions_.end()) return found->second;
+  lock.unlock();
+  const std::vector<std::byte> cubin = compile(source, architecture_);
+  lock.lock();
+  if (const auto found = functions_.find(source); found != functions_.end()) return found->second;
+
+  const Current current(*this);
+  Handle module = nullptr;
+  Function function;
+  check(driver().module_load(&module, cubin.data()), "load a kernel");
+  check(driver().module_function(&function.handle, module, entry_point), "load a kernel");
+  check(driver().resident_blocks(&function.resident_blocks, function.handle, threads, 0), "size a launch");
+  function.resident_blocks *= multiprocessors_;
+  return functions_[source] = function;
+}
+
+bool gpu_present() {
+  try {
+    return gpu_count() > 0;
+  } catch (const NoGpu&) {
+    return false;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+std::vector<DeviceInfo> list_gpus() {
+  std::vector<DeviceInfo> gpus;
+  for (int index = 0, count = 1; index < count; ++index) {
+    DeviceInfo& info = gpus.emplace_back(DeviceInfo{Device::cuda(index), "", ""});
+    try {
+      count = gpu_count();
+      const Properties properties(index);
+      info.description = fmt::format("{}, sm_{}, {} MiB", properties.name.data(), properties.architecture, properties.memory >> 20);
+      properties.require_usable();
+    } catch (const Error& error) {
+      info.problem = error.what();
+    }
+  }
+  return gpus;
+}
+
+}  // namespace onepass::cuda

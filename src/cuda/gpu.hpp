@@ -1,0 +1,59 @@
+// One GPU: its primary context, which the caller's own CUDA code shares, its memory pool and its loaded kernels.
+#pragma once
+
+#include <onepass/stream.hpp>
+#include <unordered_map>
+
+#include "cuda/staging.hpp"
+
+namespace onepass::cuda {
+
+struct Function {
+  Handle handle = nullptr;
+  /// How many blocks the whole GPU runs at once.
+  int resident_blocks = 0;
+};
+
+class Gpu {
+ public:
+  /// Lives until the process ends.
+  static Gpu& get(int index);
+
+  /// Makes the GPU current on this thread, and restores the caller's choice afterwards.
+  class Current {
+   public:
+    explicit Current(const Gpu& gpu);
+    Current(const Current&) = delete;
+    Current& operator=(const Current&) = delete;
+    ~Current();
+
+   private:
+    bool pushed_;
+  };
+
+  int index() const { return index_; }
+  int multiprocessors() const { return multiprocessors_; }
+  Handle pool() const { return pool_; }
+  Staging& staging() { return staging_; }
+
+  /// Compiles and loads the source, once.
+  Function function(const std::string& source, int threads);
+
+ private:
+  explicit Gpu(int index);
+
+  int index_;
+  int architecture_ = 0;
+  int multiprocessors_ = 0;
+  Handle context_ = nullptr;
+  Handle pool_ = nullptr;
+  Staging staging_;
+  std::mutex mutex_;
+  std::unordered_map<std::string, Function> functions_;
+};
+
+/// True also for a GPU that is there but does not work.
+bool gpu_present();
+std::vector<DeviceInfo> list_gpus();
+
+}  // namespace onepass::cuda

@@ -1,0 +1,43 @@
+// The layout of a kernel's arguments, and the constants that launches share with the skeletons. The host and NVRTC both
+// compile this text, so it includes nothing.
+#pragma once
+
+namespace onepass::cuda {
+
+struct Frame {
+  long long width;
+  int height;
+  /// A grid holds at most 65535 items, so a larger batch takes several launches.
+  int first_item;
+  /// For windows: the rows that each warp slides down, and the warps side by side.
+  int band_rows;
+  int strips;
+  /// For reductions: a counter per item, and the totals of each block.
+  unsigned* tickets;
+  void* partials;
+};
+
+struct BufferArgument {
+  char* data;
+  long long row;
+  long long plane;
+  long long item;
+  int width;
+  int height;
+};
+
+union ParamArgument {
+  int i32;
+  long long i64;
+  float f32;
+  double f64;
+};
+
+constexpr int warp_lanes = 32;
+constexpr int block_threads = 256;
+constexpr int window_threads = 128;
+constexpr int resample_columns = 128;
+constexpr int resample_rows = 8;
+constexpr int accumulator_bytes = 32;
+
+}  // namespace onepass::cuda

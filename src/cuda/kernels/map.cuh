@@ -1,0 +1,69 @@
+// The map and loop skeletons. A thread computes a run of pixels, in several rows or along one long row.
+// Warps stay whole, so that they can store together: lanes past the row's end compute but keep nothing.
+
+template <class Stage>
+struct Map {
+  static constexpr int pixels = Stage::pixels;
+  Stage stage;
+
+  INLINE void begin(const Arguments& a, int item) { stage.begin(a, item); }
+  INLINE void compute(const Arguments& a, Column x, int y, int count) {
+    int none;
+    stage.fetch(a, x, y);
+    stage.compute(a, x, y, none, none, count);
+  }
+  INLINE void end(const Arguments& a) { stage.end(a); }
+};
+
+template <class First, class Body, class Last>
+struct Loop {
+  static constexpr int pixels = Last::pixels;
+  First first;
+  Body body;
+  Last last;
+
+  INLINE void begin(const Arguments& a, int item) {
+    first.begin(a, item);
+    body.begin(a, item);
+    last.begin(a, item);
+  }
+  INLINE void compute(const Arguments& a, Column x, int y, int count) {
+    typename Body::Output state[Body::outputs][pixels];
+    first.fetch(a, x, y);
+    first.compute(a, x, y, state, state, 0);
+#pragma unroll 1
+    for (body.outer = 0; body.outer < a.params[outer_repeats].i32; ++body.outer) {
+#pragma unroll 1
+      for (body.inner = 0; body.inner < a.params[inner_repeats].i32; ++body.inner) {
+        body.fetch(a, x, y);
+        body.compute(a, x, y, state, state, 0);
+      }
+    }
+    last.fetch(a, x, y);
+    last.compute(a, x, y, state, state, count);
+  }
+  INLINE void end(const Arguments& a) { last.end(a); }
+};
+
+template <class Work>
+INLINE void run_map(const Arguments& a) {
+  constexpr int pixels = Work::pixels;
+  Work work;
+  work.begin(a, a.frame.first_item + blockIdx.z);
+  const Column width = a.frame.width;
+  const Column first = (static_cast<Column>(blockIdx.x) * blockDim.x + threadIdx.x) * pixels;
+  const auto warp_has_pixels = [&](Column x) { return x - lane_index() * pixels < width; };
+  const auto count_at = [&](Column x) { return static_cast<int>(greater<Column>(lesser<Column>(width - x, pixels), 0)); };
+  if constexpr (one_row) {
+#pragma unroll 1
+    for (Column x = first; warp_has_pixels(x); x += static_cast<Column>(gridDim.x) * threads * pixels) {
+      work.compute(a, x, 0, count_at(x));
+    }
+  } else if (warp_has_pixels(first)) {
+#pragma unroll 1
+    for (int y = blockIdx.y * blockDim.y + threadIdx.y; y < a.frame.height; y += gridDim.y * blockDim.y) {
+      work.compute(a, first, y, count_at(first));
+    }
+  }
+  work.end(a);
+}

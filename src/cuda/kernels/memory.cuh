@@ -1,0 +1,155 @@
+// Loads and stores: single elements, and runs of neighbouring ones moved as whole words.
+
+template <class T>
+INLINE T read_only(const T* address) {
+  return __ldg(address);
+}
+INLINE f16 read_only(const f16* address) { return static_cast<f16>(__ldg(reinterpret_cast<const u16*>(address))); }
+INLINE bf16 read_only(const bf16* address) { return static_cast<bf16>(__ldg(reinterpret_cast<const u16*>(address))); }
+
+template <class T>
+INLINE T* row_of(const BufferArgument& buffer, int item, int y, int plane = 0) {
+  return reinterpret_cast<T*>(buffer.data + item * buffer.item + plane * buffer.plane + static_cast<u32>(y) * buffer.row);
+}
+
+/// A column is never negative, and saying so saves the sign extension.
+template <int Channels, class T>
+INLINE T* pixel_of(T* row, int x) {
+  return row + static_cast<u64>(static_cast<u32>(x)) * Channels;
+}
+template <int Channels, class T>
+INLINE T* pixel_of(T* row, i64 x) {
+  return row + x * Channels;
+}
+
+template <int Bytes>
+struct alignas(Bytes) Words {
+  u32 word[Bytes / 4];
+};
+INLINE Words<4> read_only(const Words<4>* address) { return {__ldg(address->word)}; }
+INLINE Words<8> read_only(const Words<8>* address) {
+  return bit_cast<Words<8>>(__ldg(reinterpret_cast<const uint2*>(address)));
+}
+INLINE Words<16> read_only(const Words<16>* address) {
+  return bit_cast<Words<16>>(__ldg(reinterpret_cast<const uint4*>(address)));
+}
+
+/// `Pixels` neighbours in registers. If `Aligned`, the first is at a multiple of the widest access that divides the run.
+template <class T, int Channels, int Pixels, bool Aligned>
+struct Run {
+  static constexpr int elements = Channels * Pixels;
+  static constexpr int bytes = elements * sizeof(T);
+  static constexpr int words = (bytes + 3) / 4;
+  static constexpr int per_word = 4 / sizeof(T);
+  static constexpr int access = !Aligned ? 4 : bytes % 16 == 0 ? 16 : bytes % 8 == 0 ? 8 : 4;
+  static constexpr bool straddles = !Aligned && sizeof(T) < 4;
+  u32 word[words];
+
+  INLINE T get(int index) const {
+    if constexpr (sizeof(T) == 8) {
+      return bit_cast<T>(uint2{word[2 * index], word[2 * index + 1]});
+    } else if constexpr (sizeof(T) == 4) {
+      return bit_cast<T>(word[index]);
+    } else {
+      return static_cast<T>(word[index / per_word] >> index % per_word * 8 * sizeof(T));
+    }
+  }
+
+  /// A small integer as a float: its bytes become the mantissa of 2^23.
+  INLINE f32 real(int index) const {
+    constexpr bool is_signed = T(-1) < 0;
+    constexpr u32 signs = !is_signed ? 0 : sizeof(T) == 1 ? 0x80808080 : 0x80008000;
+    constexpr f32 offset = 8388608.f + (is_signed ? 1 << (8 * sizeof(T) - 1) : 0);
+    const u32 selector = sizeof(T) == 1 ? 0x7440 + index % 4 : 0x7410 + 0x22 * (index % 2);
+    return __uint_as_float(__byte_perm(word[index / per_word] ^ signs, 0x4b000000, selector)) - offset;
+  }
+
+  /// Elements must be put in order. Only the low bits count.
+  INLINE void put_bits(int index, u32 bits) {
+    const int place = index % per_word;
+    const u32 selector = sizeof(T) == 2 ? 0x5410 : place == 1 ? 0x3240 : place == 2 ? 0x3410 : 0x4210;
+    word[index / per_word] = place == 0 ? bits : __byte_perm(word[index / per_word], bits, selector);
+  }
+
+  INLINE void put(int index, T value) {
+    if constexpr (sizeof(T) == 8) {
+      word[2 * index] = bit_cast<uint2>(value).x;
+      word[2 * index + 1] = bit_cast<uint2>(value).y;
+    } else if constexpr (sizeof(T) == 4) {
+      word[index] = bit_cast<u32>(value);
+    } else {
+      put_bits(index, static_cast<u32>(value));
+    }
+  }
+
+  /// From column `first` if the run is `contiguous`, else pixel i from `column(i)`.
+  template <class X, class Column>
+  INLINE void load(const T* row, bool contiguous, X first, Column column) {
+    if (bytes % 4 == 0 && __builtin_expect(contiguous, true)) {
+      load_words(pixel_of<Channels>(row, first));
+    } else {
+      UNROLLED(i, Pixels) {
+        const T* pixel = pixel_of<Channels>(row, column(i));
+        UNROLLED(c, Channels) put(i * Channels + c, read_only(pixel + c));
+      }
+    }
+  }
+
+  /// Writes the first `count` pixels.
+  INLINE void store(T* first, int count) const {
+    if (bytes % 4 == 0 && __builtin_expect(count == Pixels, true)) {
+      store_words(first);
+    } else if (count > 0) {
+      UNROLLED(e, elements) if (e / Channels < count) first[e] = get(e);
+    }
+  }
+
+  /// For a warp whose runs lie end to end. A run of several vectors would leave gaps in each store instruction, so the
+  /// warp first deals its vectors out through `exchange`.
+  INLINE void store_together(T* first, int count, Words<16>* exchange) const {
+    constexpr int vectors = bytes / 16;
+    if (!__all_sync(all_lanes, count == Pixels)) return store(first, count);
+    UNROLLED(k, vectors) exchange[lane_index() * vectors + k] = vector<16>(k);
+    __syncwarp();
+    Words<16>* own = reinterpret_cast<Words<16>*>(first) - lane_index() * (vectors - 1);
+    UNROLLED(k, vectors) own[k * warp_lanes] = exchange[k * warp_lanes + lane_index()];
+    __syncwarp();
+  }
+
+ private:
+  template <int Bytes>
+  INLINE Words<Bytes> vector(int k) const {
+    Words<Bytes> part;
+    UNROLLED(w, Bytes / 4) part.word[w] = word[k * Bytes / 4 + w];
+    return part;
+  }
+
+  // An unaligned run is cut from the aligned words that hold it. Each of those has a byte of the run in it, so none can
+  // be on a page that the array does not reach.
+  INLINE void load_words(const T* first) {
+    const u32 skew = straddles ? reinterpret_cast<u64>(first) % 4 : 0;
+    const auto* source = reinterpret_cast<const Words<access>*>(reinterpret_cast<const char*>(first) - skew);
+    UNROLLED(k, bytes / access) {
+      const Words<access> part = read_only(source + k);
+      UNROLLED(w, access / 4) word[k * access / 4 + w] = part.word[w];
+    }
+    if constexpr (straddles) {
+      const u32 last = skew != 0 ? read_only(source + words).word[0] : 0;
+      UNROLLED(k, words) word[k] = __funnelshift_r(word[k], k + 1 < words ? word[(k + 1) % words] : last, 8 * skew);
+    }
+  }
+
+  INLINE void store_words(T* first) const {
+    const u32 head = straddles ? -reinterpret_cast<u64>(first) % 4 : 0;
+    if (head == 0) {
+      UNROLLED(k, bytes / access) reinterpret_cast<Words<access>*>(first)[k] = vector<access>(k);
+    } else if constexpr (straddles) {
+      u32* middle = reinterpret_cast<u32*>(reinterpret_cast<char*>(first) + head);
+      UNROLLED(k, words - 1) middle[k] = __funnelshift_r(word[k], word[k + 1], 8 * head);
+      UNROLLED(e, per_word) {
+        const bool leads = e * sizeof(T) < head;
+        first[leads ? e : elements - per_word + e] = leads ? get(e) : get(elements - per_word + e);
+      }
+    }
+  }
+};

@@ -1,0 +1,110 @@
+// The resample skeleton. A block sums down the columns into shared memory, then along the rows from there. A footprint
+// too wide for shared memory passes through it in pieces.
+
+template <class Real>
+struct Axis {
+  const BufferArgument& starts;
+  const BufferArgument& weights;
+
+  INLINE int taps() const { return weights.height; }
+  INLINE int start(int position) const { return read_only(row_of<const int>(starts, 0, 0) + position); }
+  INLINE const Real* weights_at(int position) const {
+    return row_of<const Real>(weights, 0, 0) + (weights.width == 1 ? 0 : position);
+  }
+  INLINE Real weight(const Real* first, int tap) const { return read_only(first + tap * weights.width); }
+};
+
+/// A tap without weight is not part of the sum, even if it is infinite or NaN.
+template <class Real>
+INLINE Real weighted(Real weight, Real value, Real sum) {
+  return !finite_source && weight == 0 ? sum : fma(weight, value, sum);
+}
+
+template <class Source, class Last>
+struct Resample {
+  using Real = typename Source::Output;
+  static constexpr int channels = Source::outputs;
+  static constexpr int pixels = Source::pixels;
+  static constexpr int own_rows = resample_rows * resample_columns / threads;
+  using Tile = Real[channels][resample_rows][tile_span];
+  struct alignas(16) Sums {
+    Real sum[pixels];
+  };
+
+  static INLINE void sum_column(const Arguments& a, const Source& source, const Axis<Real>& rows, int x, int y,
+                                Sums (&sums)[channels]) {
+    const int start = rows.start(y);
+    const Real* weights = rows.weights_at(y);
+#pragma unroll 1
+    for (int first = 0; first < rows.taps(); first += taps_in_flight) {
+      Source taps[taps_in_flight];
+      Real weight[taps_in_flight];
+      UNROLLED(k, taps_in_flight) {
+        if (k != 0 && first + k >= rows.taps()) break;
+        taps[k] = source;
+        taps[k].fetch(a, x, start + first + k);
+        weight[k] = rows.weight(weights, first + k);
+      }
+      UNROLLED(k, taps_in_flight) {
+        if (k != 0 && first + k >= rows.taps()) break;
+        Real value[channels][pixels];
+        taps[k].compute(a, x, start + first + k, value, value, 0);
+        UNROLLED(c, channels) UNROLLED(i, pixels) sums[c].sum[i] = weighted(weight[k], value[c][i], sums[c].sum[i]);
+      }
+    }
+  }
+
+  static INLINE void run(const Arguments& a) {
+    __shared__ alignas(16) Tile tile;
+    const Axis<Real> columns{a.buffers[column_starts], a.buffers[column_weights]};
+    const Axis<Real> rows{a.buffers[row_starts], a.buffers[row_weights]};
+    Source source;
+    Last last;
+    source.begin(a, a.frame.first_item + blockIdx.z);
+    last.begin(a, a.frame.first_item + blockIdx.z);
+
+    const int width = a.frame.width;
+    const int left = blockIdx.x * resample_columns;
+    const int x = left + threadIdx.x % resample_columns;
+    const int column = lesser(x, width - 1);
+    const int first_row = threadIdx.x / resample_columns * own_rows;
+    const int start = columns.start(column);
+    const Real* weights = columns.weights_at(column);
+    const int begin = columns.start(left) & -pixels;
+    const int end = columns.start(lesser(left + resample_columns, width) - 1) + columns.taps();
+
+#pragma unroll 1
+    for (int top = blockIdx.y * resample_rows; top < a.frame.height; top += gridDim.y * resample_rows) {
+      Real totals[own_rows][channels][1] = {};
+#pragma unroll 1
+      for (int piece = begin; piece < end; piece += tile_span) {
+        const int span = lesser(end - piece, tile_span);
+        const u32 runs = (span + pixels - 1) / pixels;
+        const u32 reciprocal = (0x1000000 + runs - 1) / runs;
+#pragma unroll 1
+        for (u32 job = threadIdx.x; job < runs * resample_rows; job += threads) {
+          const int row = job * reciprocal >> 24;
+          const int offset = (job - row * runs) * pixels;
+          Sums sums[channels] = {};
+          sum_column(a, source, rows, piece + offset, lesser(top + row, a.frame.height - 1), sums);
+          UNROLLED(c, channels) *reinterpret_cast<Sums*>(&tile[c][row][offset]) = sums[c];
+        }
+        __syncthreads();
+        const int taps_end = lesser(columns.taps(), piece + span - start);
+#pragma unroll 2
+        for (int tap = greater(0, piece - start); tap < taps_end; ++tap) {
+          const Real weight = columns.weight(weights, tap);
+          UNROLLED(r, own_rows) UNROLLED(c, channels) {
+            totals[r][c][0] = weighted(weight, tile[c][first_row + r][start - piece + tap], totals[r][c][0]);
+          }
+        }
+        __syncthreads();
+      }
+      UNROLLED(r, own_rows) {
+        const int y = top + first_row + r;
+        last.compute(a, column, lesser(y, a.frame.height - 1), totals[r], totals[r], x < width && y < a.frame.height);
+      }
+    }
+    last.end(a);
+  }
+};

@@ -1,0 +1,105 @@
+// Types and scalar operations for generated code.
+using namespace onepass;
+using namespace onepass::cuda;
+
+using u8 = unsigned char;
+using i8 = signed char;
+using u16 = unsigned short;
+using i16 = short;
+using u32 = unsigned;
+using i32 = int;
+using i64 = long long;
+using u64 = unsigned long long;
+using i128 = __int128;
+using f32 = float;
+using f64 = double;
+enum class f16 : u16 {};
+enum class bf16 : u16 {};
+
+#define INLINE __forceinline__
+#define UNROLLED(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
+
+constexpr u32 all_lanes = ~0u;
+INLINE int thread_index() { return threadIdx.y * blockDim.x + threadIdx.x; }
+INLINE int lane_index() { return threadIdx.x % warp_lanes; }
+INLINE int warp_index() { return thread_index() / warp_lanes; }
+
+template <class T>
+INLINE T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+template <class T>
+INLINE T greater(T a, T b) {
+  return a < b ? b : a;
+}
+INLINE f32 lesser(f32 a, f32 b) { return fminf(a, b); }
+INLINE f32 greater(f32 a, f32 b) { return fmaxf(a, b); }
+INLINE f64 lesser(f64 a, f64 b) { return fmin(a, b); }
+INLINE f64 greater(f64 a, f64 b) { return fmax(a, b); }
+
+template <class T>
+INLINE T magnitude(T a) {
+  return a < 0 ? -a : a;
+}
+INLINE f32 magnitude(f32 a) { return fabsf(a); }
+INLINE f64 magnitude(f64 a) { return fabs(a); }
+
+// Adding 1.5 * 2^23 rounds a small f32 and leaves the integer in its low bits. It runs at eight times the rate of the
+// conversion instructions.
+constexpr f32 rounder = 12582912.f;
+constexpr int rounder_bits = 0x4b400000;
+INLINE f32 round_small(f32 a) { return a + rounder - rounder; }
+INLINE int small_to_i32(f32 a) { return __float_as_int(a + rounder) - rounder_bits; }
+INLINE f32 small_to_f32(int a) { return __int_as_float(a + rounder_bits) - rounder; }
+
+INLINE i32 to_i32(f32 a) { return __float2int_rn(a); }
+INLINE i32 to_i32(f64 a) { return __double2int_rn(a); }
+INLINE i64 to_i64(f32 a) { return __float2ll_rn(a); }
+INLINE i64 to_i64(f64 a) { return __double2ll_rn(a); }
+INLINE i128 to_i128(f64 a) { return static_cast<i128>(rint(a)); }
+
+template <class To, class From>
+INLINE To bit_cast(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// decode turns a stored element into what a load gives, and encode does the reverse.
+template <class T>
+INLINE T decode(T stored) {
+  return stored;
+}
+INLINE f32 decode(bf16 stored) { return __uint_as_float(static_cast<u32>(stored) << 16); }
+INLINE f32 decode(f16 stored) {
+  f32 value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(static_cast<u16>(stored)));
+  return value;
+}
+
+template <class T, class Value>
+INLINE T encode(Value value) {
+  return static_cast<T>(value);
+}
+template <>
+INLINE f16 encode<f16, f32>(f32 value) {
+  u16 bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return static_cast<f16>(bits);
+}
+template <>
+INLINE bf16 encode<bf16, f32>(f32 value) {
+  const u32 bits = __float_as_uint(value);
+  return static_cast<bf16>(value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}
+
+/// Any plain value, moved between lanes a word at a time.
+template <class T, class Shuffle>
+INLINE T shuffled(const T& value, Shuffle shuffle) {
+  u32 words[sizeof(T) / 4];
+  memcpy(words, &value, sizeof(T));
+  UNROLLED(k, sizeof(T) / 4) words[k] = shuffle(words[k]);
+  T result;
+  memcpy(&result, words, sizeof(T));
+  return result;
+}

@@ -1,0 +1,105 @@
+// Reductions. Threads, warps and blocks combine in a fixed order, so a result is the same on every run.
+
+template <class T>
+struct Sum {
+  T value = 0;
+
+  /// A run is first added up in `Partial`, which is cheaper than T where it is exact.
+  template <class Partial, class Term, int Pixels>
+  INLINE void add(Term (&terms)[Pixels], int count, i64) {
+    if (__builtin_expect(count < Pixels, false)) {
+      UNROLLED(i, Pixels) terms[i] = i < count ? terms[i] : Term(0);
+    }
+    Partial partial = static_cast<Partial>(terms[0]);
+    UNROLLED(i, Pixels - 1) partial += static_cast<Partial>(terms[i + 1]);
+    value += static_cast<T>(partial);
+  }
+  INLINE void merge(const Sum& other) { value += other.value; }
+};
+
+/// A thread must visit its pixels in row-major order.
+template <class T, bool Greatest>
+struct Extreme {
+  static constexpr u64 nowhere = ~0ull;
+  T value;
+  u64 position = nowhere;
+
+  static INLINE bool beats(T a, T b) { return Greatest ? a > b : a < b; }
+
+  template <class, int Pixels>
+  INLINE void add(T (&terms)[Pixels], int count, i64 first_position) {
+    if (__builtin_expect(count < Pixels, false)) {
+      if (count == 0) return;
+      UNROLLED(i, Pixels) terms[i] = i < count ? terms[i] : terms[0];
+    }
+    T best = terms[0];
+    UNROLLED(i, Pixels - 1) best = Greatest ? greater(best, terms[i + 1]) : lesser(best, terms[i + 1]);
+    if (__builtin_expect(beats(best, value) || (position == nowhere && best == best), false)) {
+      int found = 0;
+      UNROLLED(k, Pixels) {
+        if (terms[Pixels - 1 - k] == best) value = terms[found = Pixels - 1 - k];
+      }
+      position = first_position + found;
+    }
+  }
+
+  INLINE void merge(const Extreme& other) {
+    if (other.position == nowhere) return;
+    if (position == nowhere || beats(other.value, value) || (other.value == value && other.position < position)) {
+      *this = other;
+    }
+  }
+};
+
+template <class Totals>
+INLINE void combine_lanes(Totals& totals, int lanes) {
+#pragma unroll 1
+  for (int distance = lanes / 2; distance > 0; distance /= 2) {
+    totals.merge(shuffled(totals, [&](u32 word) { return __shfl_down_sync(all_lanes, word, distance); }));
+  }
+}
+
+/// Leaves the block's totals in its first thread.
+template <class Totals>
+INLINE void combine_threads(Totals& totals) {
+  __shared__ alignas(Totals) char storage[sizeof(Totals) * threads / warp_lanes];
+  Totals* per_warp = reinterpret_cast<Totals*>(storage);
+  combine_lanes(totals, warp_lanes);
+  if (lane_index() == 0) per_warp[warp_index()] = totals;
+  __syncthreads();
+  if (warp_index() != 0) return;
+  totals = per_warp[lane_index() % (threads / warp_lanes)];
+  combine_lanes(totals, threads / warp_lanes);
+}
+
+/// True in the one thread that ends up with the item's totals: the first of the last block to arrive.
+template <class Totals>
+INLINE bool combine_blocks(Totals& totals, const Frame& frame, int item) {
+  static_assert(sizeof(Totals) <= accumulators * accumulator_bytes);
+  constexpr int words = sizeof(Totals) / 8;
+  const u32 blocks = gridDim.x * gridDim.y;
+  u64* partials = static_cast<u64*>(frame.partials) + static_cast<u64>(item) * blocks * words;
+  struct Packed {
+    u64 word[words];
+  };
+
+  combine_threads(totals);
+  if (blocks == 1) return thread_index() == 0;
+  bool last = false;
+  if (thread_index() == 0) {
+    const Packed own = bit_cast<Packed>(totals);
+    UNROLLED(k, words) partials[k * blocks + blockIdx.y * gridDim.x + blockIdx.x] = own.word[k];
+    __threadfence();
+    last = atomicAdd(frame.tickets + item, 1) == blocks - 1;
+    __threadfence();
+  }
+  if (!__syncthreads_or(last)) return false;
+  totals = {};
+  for (u32 block = thread_index(); block < blocks; block += threads) {
+    Packed other;
+    UNROLLED(k, words) other.word[k] = __ldcg(partials + k * blocks + block);
+    totals.merge(bit_cast<Totals>(other));
+  }
+  combine_threads(totals);
+  return thread_index() == 0;
+}

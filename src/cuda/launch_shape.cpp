@@ -1,0 +1,83 @@
+#include "cuda/launch_shape.hpp"
+
+#include <algorithm>
+
+#include "base/math.hpp"
+#include "cuda/kernels/frame.hpp"
+
+namespace onepass::cuda {
+int knob(const char* name, int fallback); // KNOB
+namespace {
+using plan::Skeleton;
+
+constexpr i64 max_grid_rows = 65535;
+constexpr i64 max_grid_columns = (i64{1} << 31) - 1;
+
+/// Into how many parts to cut `length`, given `copies` of it, so that each part is at most `max_part` long and all
+/// the parts together fill whole waves of `resident` workers.
+i64 parts_for_whole_waves(i64 length, i64 copies, i64 resident, i64 max_part) {
+  const i64 waves = ceil_div(ceil_div(length, max_part) * copies, resident);
+  const i64 parts = std::clamp<i64>(waves * resident / copies, 1, length);
+  return ceil_div(length, ceil_div(length, parts));
+}
+
+LaunchShape map_shape(const Tiling& tiling, Variant variant, Size size, i64 items, i64 resident) {
+  if (variant.one_row) size = {size.width * size.height, 1};
+  const i64 runs = std::max<i64>(ceil_div(size.width, tiling.pixels), 1);
+  if (variant.one_row) {
+    const i64 blocks = parts_for_whole_waves(ceil_div(runs, tiling.threads), items, resident, tiling.max_turns);
+    return {size, {static_cast<unsigned>(std::min(blocks, max_grid_columns)), 1}, {block_threads, 1}};
+  }
+  // A tall block shares the source rows that it gathers from; a wide one reads longer stretches of memory.
+  i64 columns = warp_lanes;
+  while (tiling.max_turns == 1 && columns < tiling.threads && round_up(runs, 2 * columns) == round_up(runs, columns)) columns *= 2;
+  const i64 rows = tiling.threads / columns;
+  const i64 across = ceil_div(runs, columns);
+  const i64 down = parts_for_whole_waves(std::max<i64>(ceil_div(size.height, rows), 1), across * items, resident, tiling.max_turns);
+  return {size,
+          {static_cast<unsigned>(across), static_cast<unsigned>(std::min(down, max_grid_rows))},
+          {static_cast<unsigned>(columns), static_cast<unsigned>(rows)}};
+}
+
+LaunchShape window_shape(const Tiling& tiling, Size size, i64 items, i64 resident) {
+  // Each band first fills its windows, which favours tall ones; the last wave's idle time favours short ones.
+  constexpr i64 min_band_rows = 8;
+  const i64 max_band_rows = knob("K_BAND", 96);
+  const i64 warps = tiling.threads / warp_lanes;
+  const i64 strips = ceil_div(size.width, i64{tiling.storing_lanes} * tiling.pixels);
+  const i64 bands = parts_for_whole_waves(size.height, strips * items, resident * warps, max_band_rows);
+  const i64 rows = std::max(ceil_div(size.height, bands), min_band_rows);
+  return {size,
+          {static_cast<unsigned>(ceil_div(strips * ceil_div(size.height, rows), warps)), 1},
+          {window_threads, 1},
+          static_cast<int>(rows),
+          static_cast<int>(strips)};
+}
+
+}  // namespace
+
+Variant choose_variant(const plan::Kernel& kernel, const Tiling& tiling, const device::Bindings& bindings) {
+  Variant variant;
+  variant.one_row = walks_one_row(kernel, bindings);
+  for (std::size_t k = 0; k < kernel.buffers.size(); ++k) {
+    const auto& [data, strides, size] = bindings.buffers[k];
+    const bool uses_rows = size.height > 1 && !(variant.one_row && kernel.ignores_rows);
+    const i64 offsets = static_cast<i64>(reinterpret_cast<std::uintptr_t>(data)) | (uses_rows ? strides.row : 0) |
+                        (kernel.buffers[k].format.planar ? strides.plane : 0) |
+                        (kernel.buffers[k].format.batched ? strides.item : 0);
+    if (offsets % tiling.alignments[k] != 0) (kernel.buffers[k].written ? variant.aligned_stores : variant.aligned_loads) = false;
+  }
+  return variant;
+}
+
+LaunchShape choose_launch_shape(Skeleton skeleton, const Tiling& tiling, Variant variant, Size size, i64 items,
+                                i64 resident_blocks) {
+  if (skeleton == Skeleton::window) return window_shape(tiling, size, items, resident_blocks);
+  if (skeleton != Skeleton::resample) return map_shape(tiling, variant, size, items, resident_blocks);
+  return {size,
+          {static_cast<unsigned>(ceil_div(size.width, resample_columns)),
+           static_cast<unsigned>(std::min(ceil_div(size.height, resample_rows), max_grid_rows))},
+          {block_threads, 1}};
+}
+
+}  // namespace onepass::cuda

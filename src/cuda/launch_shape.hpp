@@ -1,0 +1,24 @@
+// From the sizes and addresses of one call to a variant of the kernel and a grid.
+#pragma once
+
+#include "cuda/tiling.hpp"
+#include "device/queue.hpp"
+
+namespace onepass::cuda {
+
+Variant choose_variant(const plan::Kernel& kernel, const Tiling& tiling, const device::Bindings& bindings);
+
+struct LaunchShape {
+  /// The size that the loops cover; dense rows may be joined into one.
+  Size size;
+  std::array<unsigned, 2> grid{1, 1};
+  std::array<unsigned, 2> block{1, 1};
+  int band_rows = 0;
+  int strips = 0;
+};
+
+/// `resident_blocks` is how many blocks the GPU runs at once.
+LaunchShape choose_launch_shape(plan::Skeleton skeleton, const Tiling& tiling, Variant variant, Size size, i64 items,
+                                i64 resident_blocks);
+
+}  // namespace onepass::cuda

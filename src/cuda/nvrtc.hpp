@@ -1,0 +1,15 @@
+// Source to machine code, through NVRTC and the disk cache. This needs no GPU.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace onepass::cuda {
+
+/// Throws if NVRTC is not installed, saying how to install it.
+void require_compiler();
+
+/// `architecture` is 90 for sm_90.
+std::vector<std::byte> compile(const std::string& source, int architecture);
+
+}  // namespace onepass::cuda

@@ -1,0 +1,146 @@
+#include "cuda/sink_writer.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "base/shape.hpp"
+#include "cuda/fetch_writer.hpp"
+
+namespace onepass::cuda {
+int knob(const char* name, int fallback); // KNOB
+namespace {
+using ir::Id;
+using ir::Op;
+
+class SinkWriter {
+ public:
+  SinkWriter(const plan::Kernel& kernel, int pixels, bool aligned, const Namer& name)
+      : kernel_(kernel), program_(kernel.stages.back().program), pixels_(pixels), aligned_(aligned), name_(name) {}
+
+  SinkText write() && {
+    for (const plan::Store& store : kernel_.stores) add_store(store);
+    if (exchanged_vectors_ > 0) {
+      text_.before_pixels += fmt::format("    __shared__ Words<16> exchange[threads / warp_lanes][warp_lanes * {}];\n",
+                                         exchanged_vectors_);
+    }
+    if (!kernel_.accumulators.empty()) add_totals();
+    if (kernel_.histogram) add_histogram(*kernel_.histogram);
+    return std::move(text_);
+  }
+
+ private:
+  void add_store(const plan::Store& store) {
+    const Format& format = kernel_.buffers[store.buffer].format;
+    const std::string_view type = name_of(format.type);
+    for (int channel = 0; channel < format.channels; ++channel) {
+      const Id value = program_.outputs[store.first_output + channel];
+      const std::string address = element_address(kernel_, store.buffer, channel, "item", "y", "x");
+      if (pixels_ == 1) {
+        text_.per_pixel += fmt::format("      if (count > 0) *({}) = encode<{}>({});\n", address, type, name_(value));
+        continue;
+      }
+      const std::string run = fmt::format("store{}_{}", store.buffer, format.planar ? channel : 0);
+      const std::string index = format.planar ? "i" : fmt::format("i * {} + {}", format.channels, channel);
+      if (is_integer(format.type) && size_of(format.type) <= 2) {
+        // Adding the rounder's bits back cancels the cast's subtraction, and leaves the low bits as they are.
+        text_.per_pixel += fmt::format("      {}.put_bits({}, {}{});\n", run, index, name_(value),
+                                       casts_small_f32(program_, value) ? " + rounder_bits" : "");
+      } else {
+        text_.per_pixel += fmt::format("      {}.put({}, encode<{}>({}));\n", run, index, type, name_(value));
+      }
+      if (channel == 0 || format.planar) add_run(run, format, address);
+    }
+  }
+
+  void add_run(const std::string& run, const Format& format, const std::string& address) {
+    const int bytes = pixels_ * pixel_step(format);
+    const bool together = kernel_.skeleton == plan::Skeleton::map && aligned_ && bytes % 16 == 0 && bytes > 16 && bytes <= 64 && knob("K_TOGETHER", 1);
+    if (together) exchanged_vectors_ = std::max(exchanged_vectors_, bytes / 16);
+    text_.before_pixels += fmt::format("    {} {};\n", run_type(format, aligned_), run);
+    text_.after_pixels += together ? fmt::format("    {}.store_together({}, count, exchange[warp_index()]);\n", run, address)
+                                   : fmt::format("    {}.store({}, count);\n", run, address);
+  }
+
+  /// Collects an output's values for the whole run.
+  std::string collect(int output) {
+    const Id value = program_.outputs[output];
+    text_.before_pixels += fmt::format("    {} terms{}[pixels];\n", type_name(program_[value].type), output);
+    text_.per_pixel += fmt::format("      terms{}[i] = {};\n", output, name_(value));
+    return fmt::format("terms{}", output);
+  }
+
+  std::string_view partial_type(const ir::Accumulator& accumulator) const {
+    const ir::Instruction& term = program_[program_.outputs[accumulator.term]];
+    const Number bound = term.facts.magnitude() * pixels_;
+    if (is_real(accumulator.type) || bound > 0x1p62) return type_name(accumulator.type);
+    return term.type == ir::Scalar::f32 && bound <= 0x1p24 ? "f32" : "i64";
+  }
+
+  void add_totals() {
+    std::string merges;
+    text_.members += "  struct Totals {\n";
+    for (std::size_t k = 0; k < kernel_.accumulators.size(); ++k) {
+      const ir::Accumulator& accumulator = kernel_.accumulators[k];
+      const std::string_view type = type_name(accumulator.type);
+      text_.members += accumulator.op == Op::sum
+                           ? fmt::format("    Sum<{}> total{};\n", type, k)
+                           : fmt::format("    Extreme<{}, {}> total{};\n", type, accumulator.op == Op::greatest, k);
+      merges += fmt::format(" total{0}.merge(other.total{0});", k);
+      const std::string terms = collect(accumulator.term);
+      text_.after_pixels += fmt::format("    totals.total{}.template add<{}>({}, count, y * a.frame.width + x);\n", k,
+                                        partial_type(accumulator), terms);
+    }
+    text_.members += fmt::format("    INLINE void merge(const Totals& other) {{{} }}\n  }} totals{{}};\n", merges);
+
+    text_.end += "    if (combine_blocks(totals, a.frame, item)) {\n";
+    text_.end += write_once(kernel_, kernel_.finish, 'r', [](int input) {
+      return fmt::format("totals.total{}.{}", input / 2, input % 2 == 0 ? "value" : "position");
+    });
+    for (const plan::Store& store : kernel_.finish_stores) {
+      const Format& format = kernel_.buffers[store.buffer].format;
+      for (int channel = 0; channel < format.channels; ++channel) {
+        text_.end += fmt::format("      *({}) = encode<{}>(r{});\n", element_address(kernel_, store.buffer, channel, "item", "0", "0"),
+                                 name_of(format.type), kernel_.finish.outputs[store.first_output + channel]);
+      }
+    }
+    text_.end += "    }\n";
+  }
+
+  void add_histogram(const plan::Histogram& histogram) {
+    text_.members += fmt::format("  Histogram<{}> histogram;\n", histogram.channels);
+    text_.begin += fmt::format("    histogram.begin(a.buffers[{}]);\n", histogram.buffer);
+    for (int channel = 0; channel < histogram.channels; ++channel) {
+      const std::string bins = collect(histogram.first_output + channel);
+      text_.after_pixels += fmt::format("    histogram.add(a.buffers[{}], item, {}, {}, count);\n", histogram.buffer, channel, bins);
+    }
+    text_.end += fmt::format("    histogram.end(a.buffers[{}], item);\n", histogram.buffer);
+  }
+
+  const plan::Kernel& kernel_;
+  const ir::Program& program_;
+  int pixels_;
+  bool aligned_;
+  const Namer& name_;
+  int exchanged_vectors_ = 0;
+  SinkText text_;
+};
+
+}  // namespace
+
+SinkText write_sinks(const plan::Kernel& kernel, int pixels, bool aligned, const Namer& name) {
+  return SinkWriter(kernel, pixels, aligned, name).write();
+}
+
+std::string write_once(const plan::Kernel& kernel, const ir::Program& program, char prefix,
+                       const std::function<std::string(int)>& input) {
+  const Namer name = [&](Id id) { return fmt::format("{}{}", prefix, id); };
+  std::string text;
+  for (Id id = 0; id < program.size(); ++id) {
+    text += fmt::format("      const {} {} = {};\n", type_name(program[id].type), name(id),
+                        program[id].op == Op::input ? input(program[id].imm[0]) : expression(kernel, program, id, name));
+  }
+  return text;
+}
+
+}  // namespace onepass::cuda

@@ -1,0 +1,69 @@
+#include "cuda/source.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cuda/stage_writer.hpp"
+#include "kernel_texts.hpp"
+
+namespace onepass::cuda {
+int knob(const char* name, int fallback); // KNOB
+namespace {
+using plan::Skeleton;
+
+std::string constant(std::string_view name, int value) { return fmt::format("constexpr int {} = {};\n", name, value); }
+
+struct SkeletonText {
+  std::string definitions;
+  std::string call;
+};
+
+SkeletonText window_text(const plan::Kernel& kernel, const Tiling& tiling) {
+  std::string chain = "Source<Stage0>";
+  for (std::size_t stage = 1; stage < kernel.stages.size(); ++stage) chain = fmt::format("Window<{}, Stage{}>", chain, stage);
+  return {constant("left_lanes", tiling.left_lanes) + constant("storing_lanes", tiling.storing_lanes) + texts::window,
+          fmt::format("run_windows<{}>", chain)};
+}
+
+SkeletonText resample_text(const plan::Kernel& kernel, const Tiling& tiling) {
+  const ir::Program& source = kernel.stages[0].program;
+  const bool finite = std::ranges::all_of(source.outputs, [&](ir::Id id) { return source[id].facts.whole; });
+  return {constant("column_starts", kernel.columns.starts) + constant("column_weights", kernel.columns.weights) +
+              constant("row_starts", kernel.rows.starts) + constant("row_weights", kernel.rows.weights) +
+              constant("tile_span", tiling.tile_span) + constant("taps_in_flight", tiling.taps_in_flight) +
+              constant("finite_source", finite ? 1 : 0) + texts::resample,
+          "Resample<Stage0, Stage1>::run"};
+}
+
+SkeletonText map_text(const plan::Kernel& kernel, Variant variant) {
+  return {constant("one_row", variant.one_row ? 1 : 0) + constant("inner_repeats", kernel.repeats[0]) +
+              constant("outer_repeats", kernel.repeats[1]) + texts::map,
+          kernel.skeleton == Skeleton::loop ? "run_map<Loop<Stage0, Stage1, Stage2>>" : "run_map<Map<Stage0>>"};
+}
+
+}  // namespace
+
+std::string write_source(const plan::Kernel& kernel, const Tiling& tiling, Variant variant) {
+  std::string text = std::string(texts::fold) + texts::frame + texts::scalar + texts::memory;
+  text += constant("threads", tiling.threads);
+  text += fmt::format("using Column = {};\n", variant.one_row ? "i64" : "int");
+  text += fmt::format("struct Arguments {{\n  Frame frame;\n  BufferArgument buffers[{}];\n  ParamArgument params[{}];\n}};\n",
+                      kernel.buffers.size(), kernel.params.size() + 1);
+  if (!kernel.accumulators.empty()) {
+    text += constant("accumulators", static_cast<int>(kernel.accumulators.size())) + texts::totals;
+  }
+  if (kernel.histogram) text += texts::histogram;
+  for (std::size_t stage = 0; stage < kernel.stages.size(); ++stage) text += write_stage(kernel, tiling, variant, stage);
+
+  const SkeletonText skeleton = kernel.skeleton == Skeleton::window     ? window_text(kernel, tiling)
+                                : kernel.skeleton == Skeleton::resample ? resample_text(kernel, tiling)
+                                                                        : map_text(kernel, variant);
+  return text + skeleton.definitions +
+         fmt::format("extern \"C\" __global__ void __launch_bounds__(threads{}) {}(const __grid_constant__ Arguments a) {{\n  {}(a);\n}}\n",
+                     knob("K_MINB", 0) ? fmt::format(", {}", knob("K_MINB", 0)) : "", // KNOB
+                     entry_point, skeleton.call);
+}
+
+}  // namespace onepass::cuda

@@ -1,0 +1,144 @@
+#include "cuda/tiling.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <numeric>
+
+#include "base/math.hpp"
+#include "base/shape.hpp"
+#include "cuda/kernels/frame.hpp"
+#include "ir/runs.hpp"
+
+namespace onepass::cuda {
+int knob(const char* name, int fallback) { const char* v = std::getenv(name); return v ? std::atoi(v) : fallback; } // KNOB
+namespace {
+using plan::Skeleton;
+
+constexpr int vector_bytes = 16;
+constexpr int max_run_bytes = 64;
+/// Instructions after unrolling; compile time grows with them.
+constexpr int max_unrolled_code = 1400;
+constexpr int max_held_words = 112;
+
+struct Profile {
+  int code = 0;
+  int gathers = 0;
+  int loaded_bytes = 0;
+  /// 32-bit words that each column keeps between rows.
+  int held_words = 0;
+  /// The buffers that move in runs.
+  std::vector<int> runs;
+};
+
+void add_stage(Profile& profile, const plan::Kernel& kernel, const ir::Program& program) {
+  for (ir::Id id = 0; id < program.size(); ++id) {
+    const ir::Instruction& instruction = program[id];
+    if ((instruction.varies & ir::by_column) == 0) continue;
+    const bool wide_division = instruction.op == ir::Op::divide && ir::size_of(instruction.type) > 4;
+    if (instruction.op == ir::Op::delay) {
+      profile.held_words += ir::size_of(instruction.type) / 4;
+    } else if (instruction.op != ir::Op::input) {
+      profile.code += wide_division ? 100 : std::max(1, ir::size_of(instruction.type) / 4);
+    }
+    if (instruction.op != ir::Op::load) continue;
+    if (const auto run = find_run(program, id)) {
+      profile.loaded_bytes += size_of(kernel.buffers[instruction.imm[0]].format.type);
+      profile.runs.push_back(instruction.imm[0]);
+    } else {
+      ++profile.gathers;
+    }
+  }
+}
+
+Profile profile_of(const plan::Kernel& kernel) {
+  Profile profile;
+  const bool resamples = kernel.skeleton == Skeleton::resample;
+  for (const plan::Stage& stage : std::span(kernel.stages).first(resamples ? 1 : kernel.stages.size())) {
+    add_stage(profile, kernel, stage.program);
+  }
+  if (!resamples) std::ranges::transform(kernel.stores, std::back_inserter(profile.runs), &plan::Store::buffer);
+  return profile;
+}
+
+/// Enough pixels for 16-byte accesses, as far as registers and code size allow.
+int widest_run(const plan::Kernel& kernel, const Profile& profile, int limit) {
+  int pixels = 1;
+  int widest = 1;
+  for (const int buffer : profile.runs) {
+    const int step = pixel_step(kernel.buffers[buffer].format);
+    pixels = std::max(pixels, vector_bytes / std::gcd(step, vector_bytes));
+    widest = std::max(widest, step);
+  }
+  // A window spreads the cost of its neighbours over the run, so it wants a long one whatever the type.
+  if (kernel.skeleton == Skeleton::window) pixels = limit;
+  pixels = std::min(pixels, limit);
+  while (pixels > 1 && (pixels * widest > max_run_bytes || pixels * profile.loaded_bytes > 3 * max_run_bytes ||
+                        pixels * profile.code > max_unrolled_code || pixels * profile.held_words > max_held_words)) {
+    pixels /= 2;
+  }
+  return pixels;
+}
+
+void tile_map(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
+  const bool counts = !kernel.accumulators.empty() || kernel.histogram;
+  // Neighbouring lanes should gather from neighbouring memory, which long runs prevent.
+  const int limit = profile.gathers > 0 || kernel.skeleton == Skeleton::loop ? knob("K_GATHER_P", 4) : knob("K_MAP_P", vector_bytes);
+  tiling.pixels = kernel.sums_floats() ? 4 : widest_run(kernel, profile, limit);
+  if (profile.gathers > 0) tiling.max_turns = knob("K_GATHER_T", 8);
+  if (!kernel.tables.outputs.empty()) tiling.max_turns = knob("K_TABLE_T", 8);
+  if (counts) tiling.max_turns = knob("K_REDUCE_T", 32);
+}
+
+void tile_windows(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
+  constexpr int max_halo_lanes = 8;
+  int left = 0;
+  int right = 0;
+  for (const plan::Stage& stage : kernel.stages) {
+    left += stage.reach.left;
+    right += stage.reach.right;
+  }
+  const auto least = static_cast<int>(std::bit_ceil(static_cast<unsigned>(ceil_div(std::max(left, right), max_halo_lanes))));
+  tiling.threads = window_threads;
+  tiling.pixels = std::max(least, widest_run(kernel, profile, profile.gathers > 0 ? 4 : knob("K_WINDOW_P", 8)));
+  tiling.left_lanes = static_cast<int>(ceil_div(left, tiling.pixels));
+  tiling.storing_lanes = warp_lanes - tiling.left_lanes - static_cast<int>(ceil_div(right, tiling.pixels));
+}
+
+void tile_resample(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
+  // Leaves room for a histogram within the 48 KiB that every GPU gives a block.
+  const int tile_bytes = (kernel.histogram ? 28 : 40) * 1024;
+  constexpr int max_span = 1024;
+  const ir::Program& source = kernel.stages[0].program;
+  const int real_bytes = ir::size_of(source[source.outputs[0]].type);
+  const int column_bytes = real_bytes * static_cast<int>(source.outputs.size());
+  tiling.pixels = std::max(vector_bytes / real_bytes, widest_run(kernel, profile, knob("K_RESAMPLE_P", column_bytes == 4 ? 8 : 4)));
+  tiling.tile_span = std::min(max_span, tile_bytes / (resample_rows * column_bytes) / 8 * 8);
+  const int run_cost = tiling.pixels * std::max(profile.code, profile.loaded_bytes);
+  tiling.taps_in_flight = knob("K_TAPS", std::clamp(256 / std::max(run_cost, 1), 1, 6));
+}
+
+}  // namespace
+
+Tiling choose_tiling(const plan::Kernel& kernel) {
+  const Profile profile = profile_of(kernel);
+  Tiling tiling;
+  tiling.threads = block_threads;
+  switch (kernel.skeleton) {
+    case Skeleton::window: tile_windows(tiling, kernel, profile); break;
+    case Skeleton::resample: tile_resample(tiling, kernel, profile); break;
+    default: tile_map(tiling, kernel, profile); break;
+  }
+  tiling.alignments.assign(kernel.buffers.size(), 1);
+  for (const int buffer : profile.runs) {
+    const int bytes = tiling.pixels * pixel_step(kernel.buffers[buffer].format);
+    if (tiling.pixels > 1 && bytes % 4 == 0) tiling.alignments[buffer] = std::gcd(bytes, vector_bytes);
+  }
+  return tiling;
+}
+
+int stage_pixels(const plan::Kernel& kernel, const Tiling& tiling, std::size_t stage) {
+  return kernel.skeleton == Skeleton::resample && stage == 1 ? 1 : tiling.pixels;
+}
+
+}  // namespace onepass::cuda

@@ -1,0 +1,39 @@
+// How a kernel's pixels are dealt out to threads. This depends on its structure alone, never on sizes.
+#pragma once
+
+#include "plan/plan.hpp"
+
+namespace onepass::cuda {
+
+struct Tiling {
+  /// Neighbours in a row that one thread computes.
+  int pixels = 1;
+  int threads = 0;
+  /// The most rows that a thread takes in turn, to spread the cost of starting and ending.
+  int max_turns = 1;
+  /// For windows: the lanes that only feed others, and those that store.
+  int left_lanes = 0;
+  int storing_lanes = 0;
+  /// For resamples: the source columns in shared memory, and the source rows loaded at once.
+  int tile_span = 0;
+  int taps_in_flight = 0;
+  /// For each buffer, the alignment that its runs can use: 1 if it has none.
+  std::vector<int> alignments;
+};
+
+Tiling choose_tiling(const plan::Kernel& kernel);
+
+/// The pixels per thread in one stage.
+int stage_pixels(const plan::Kernel& kernel, const Tiling& tiling, std::size_t stage);
+
+/// What a launch's memory lets the generated code assume.
+struct Variant {
+  bool one_row = false;
+  bool aligned_loads = true;
+  bool aligned_stores = true;
+
+  static constexpr int count = 8;
+  int index() const { return (one_row ? 4 : 0) + (aligned_loads ? 2 : 0) + (aligned_stores ? 1 : 0); }
+};
+
+}  // namespace onepass::cuda

@@ -1,0 +1,111 @@
+#include <onepass/array.hpp>
+
+#include "base/fail.hpp"
+#include "base/shape.hpp"
+#include "device/buffer.hpp"
+
+namespace onepass {
+using device::Access;
+
+namespace {
+void check_host_size(const Shape& shape, std::size_t bytes) {
+  if (static_cast<i64>(bytes) != shape.bytes()) {
+    fail("{} has {} elements, but the host data has {}", to_string(shape), shape.elements(),
+         bytes / size_of(shape.type));
+  }
+}
+}  // namespace
+
+Strides Strides::dense(const Shape& shape) { return pitched(shape, shape.width * pixel_step(shape)); }
+
+Strides Strides::pitched(const Shape& shape, i64 pitch) {
+  const i64 plane = pitch * shape.height;
+  return {pitch, shape.planar ? plane : size_of(shape.type), plane * plane_count(shape)};
+}
+
+Array Array::zeros(const Shape& shape, const Stream& stream) {
+  Array array = device::allocate_array(shape, stream.queue());
+  device::zero_dense(array, stream.queue());
+  return array;
+}
+
+Array Array::from_host(const Shape& shape, std::span<const std::byte> data, const Stream& stream) {
+  check_shape(shape);
+  check_host_size(shape, data.size());
+  Array array = device::allocate_array(shape, stream.queue());
+  if (!data.empty()) stream.queue()->upload(array.data(), data);
+  return array;
+}
+
+Array Array::borrow(const Shape& shape, const Strides& strides, void* data, Device device) {
+  check_shape(shape);
+  const i64 size = size_of(shape.type);
+  const auto address = static_cast<i64>(reinterpret_cast<std::uintptr_t>(data));
+  if (data == nullptr && shape.elements() != 0) fail("cannot borrow a null pointer");
+  if ((address | strides.row | strides.plane | strides.item) % size != 0) {
+    fail("the pointer and strides of {} data must be multiples of {} bytes", name_of(shape.type), size);
+  }
+  const Strides least = Strides::dense(shape);
+  if (strides.row < least.row) fail("a row is {} bytes, but the pitch is {}", least.row, strides.row);
+  if (shape.planar ? strides.plane < 0 : strides.plane != size) fail("bad channel stride {}", strides.plane);
+  if (strides.item < 0) fail("bad item stride {}", strides.item);
+  return {shape, strides, data, std::make_shared<device::Buffer>(device)};
+}
+
+void Array::to_host(std::span<std::byte> destination, const Stream& stream) const {
+  device::Queue& queue = *stream.queue();
+  device::check_device(*this, queue);
+  check_host_size(shape_, destination.size());
+  if (destination.empty()) return;
+  buffer_->order(stream.queue(), Access::read);
+  const Strides dense = Strides::dense(shape_);
+  if (strides_ == dense) {
+    queue.download(destination.data(), data_, {shape_.bytes(), 1, shape_.bytes()});
+  } else {
+    for (i64 item = 0; item < shape_.items; ++item) {
+      for (int plane = 0; plane < plane_count(shape_); ++plane) {
+        queue.download(destination.data() + item * dense.item + plane * dense.plane,
+                       static_cast<std::byte*>(data_) + item * strides_.item + plane * strides_.plane,
+                       {dense.row, shape_.height, strides_.row});
+      }
+    }
+  }
+  queue.synchronize();
+}
+
+Array Array::view(const Rect& rect) const {
+  check_inside(rect, shape_);
+  Array view = *this;
+  view.shape_.width = rect.width;
+  view.shape_.height = rect.height;
+  check_shape(view.shape_);
+  view.data_ = static_cast<std::byte*>(data_) + rect.y * strides_.row + rect.x * pixel_step(shape_);
+  return view;
+}
+
+Array Array::item(i64 index) const {
+  if (index < 0 || index >= shape_.items) fail("expected an item below {}, got {}", shape_.items, index);
+  Array view = *this;
+  view.shape_.batched = false;
+  view.shape_.items = 1;
+  view.data_ = static_cast<std::byte*>(data_) + index * strides_.item;
+  return view;
+}
+
+Device Array::device() const { return buffer().device(); }
+
+device::Buffer& Array::buffer() const {
+  if (!buffer_) fail("the array has no storage: it is default-constructed or moved from");
+  return *buffer_;
+}
+
+Array Array::as(const Format& format) const {
+  buffer();
+  Array typed = *this;
+  static_cast<Format&>(typed.shape_) = format;
+  if (!interchangeable(shape_, typed.shape_)) fail("expected {}, got {}", to_string(typed.shape_), to_string(shape_));
+  if (format.planar != shape_.planar) typed.strides_.plane = Strides::pitched(typed.shape_, strides_.row).plane;
+  return typed;
+}
+
+}  // namespace onepass

@@ -1,0 +1,136 @@
+// clang-format off
+#include <cstdio>
+#include <jpeglib.h>
+#include <jerror.h>
+// clang-format on
+
+#include <array>
+#include <csetjmp>
+#include <cstdlib>
+#include <memory>
+
+#include "base/fail.hpp"
+#include "io/codecs.hpp"
+
+namespace onepass::io {
+namespace {
+
+/// libjpeg reports a failure by not returning; `run` turns that into an exception.
+class Errors : public jpeg_error_mgr {
+ public:
+  Errors() : jpeg_error_mgr() {
+    jpeg_std_error(this);
+    error_exit = [](j_common_ptr codec) {
+      auto& self = *static_cast<Errors*>(codec->err);
+      self.format_message(codec, self.message_.data());
+      std::longjmp(self.escape_, 1);
+    };
+    // After most warnings libjpeg goes on and makes pixels up. These few concern only the headers.
+    emit_message = [](j_common_ptr codec, int level) {
+      const int code = codec->err->msg_code;
+      const bool padding = code == JWRN_EXTRANEOUS_DATA && codec->is_decompressor != 0 &&
+                           reinterpret_cast<j_decompress_ptr>(codec)->input_scan_number == 0;
+      if (level < 0 && !padding && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL) codec->err->error_exit(codec);
+    };
+  }
+
+  /// `calls` must hold nothing that needs destroying.
+  template <class Calls>
+  void run(const Calls& calls) {
+    if (setjmp(escape_) != 0) fail("bad JPEG: {}", message_.data());
+    calls();
+  }
+
+ private:
+  std::jmp_buf escape_{};
+  std::array<char, JMSG_LENGTH_MAX> message_{};
+};
+
+Bytes exif_of(const jpeg_decompress_struct& codec) {
+  constexpr std::string_view signature("Exif\0\0", 6);
+  for (jpeg_saved_marker_ptr marker = codec.marker_list; marker != nullptr; marker = marker->next) {
+    if (std::string_view(reinterpret_cast<const char*>(marker->data), marker->data_length).starts_with(signature)) {
+      return std::as_bytes(std::span(marker->data, marker->data_length)).subspan(signature.size());
+    }
+  }
+  return {};
+}
+
+/// CMYK files store their inks inverted.
+void inks_to_rgb(const std::vector<JSAMPLE>& inks, JSAMPLE* rgb) {
+  for (std::size_t x = 0; x < inks.size() / 4; ++x) {
+    for (std::size_t c = 0; c < 3; ++c) rgb[3 * x + c] = static_cast<JSAMPLE>((inks[4 * x + c] * inks[4 * x + 3] + 127) / 255);
+  }
+}
+
+/// Each scan is a pass over the picture, so a small file with thousands of them would run for minutes.
+void limit_scans(j_common_ptr codec) {
+  constexpr int max_scans = 500;
+  if (reinterpret_cast<j_decompress_ptr>(codec)->input_scan_number > max_scans) ERREXIT1(codec, JERR_BAD_SCAN_SCRIPT, max_scans);
+}
+
+}  // namespace
+
+HostArray decode_jpeg(Bytes file, const ReadOptions& options) {
+  Errors errors;
+  jpeg_progress_mgr progress{};
+  progress.progress_monitor = limit_scans;
+  jpeg_decompress_struct codec{};
+  codec.err = &errors;
+  const std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> owner(&codec, jpeg_destroy_decompress);
+  errors.run([&] {
+    jpeg_create_decompress(&codec);
+    codec.progress = &progress;
+    jpeg_mem_src(&codec, reinterpret_cast<const unsigned char*>(file.data()), file.size());
+    jpeg_save_markers(&codec, JPEG_APP0 + 1, 0xffff);
+    jpeg_read_header(&codec, TRUE);
+  });
+  const bool has_inks = codec.out_color_space == JCS_CMYK;
+  HostArray picture = make_picture(Type::u8, {codec.image_width, codec.image_height}, has_inks ? 3 : codec.num_components, options);
+  std::vector<JSAMPLE> inks(has_inks ? 4 * picture.shape.width : 0);
+  errors.run([&] {
+    jpeg_start_decompress(&codec);
+    while (codec.output_scanline < codec.output_height) {
+      auto* row = reinterpret_cast<JSAMPLE*>(&picture.data[codec.output_scanline * picture.shape.width * picture.shape.channels]);
+      JSAMPROW target = has_inks ? inks.data() : row;
+      jpeg_read_scanlines(&codec, &target, 1);
+      inks_to_rgb(inks, row);
+    }
+  });
+  return upright(std::move(picture), exif_of(codec));
+}
+
+std::vector<std::byte> encode_jpeg(const HostArray& picture) {
+  constexpr int quality = 95;
+  const Shape& shape = picture.shape;
+  if (shape.type != Type::u8 || shape.channels % 2 == 0) {
+    fail("JPEG holds u8 with 1 or 3 channels, got {}; use .png or .npy", to_string(shape));
+  }
+  Errors errors;
+  jpeg_compress_struct codec{};
+  codec.err = &errors;
+  unsigned char* bytes = nullptr;
+  unsigned long size = 0;
+  const std::unique_ptr<jpeg_compress_struct, void (*)(j_compress_ptr)> owner(&codec, jpeg_destroy_compress);
+  errors.run([&] {
+    jpeg_create_compress(&codec);
+    codec.image_width = shape.width;
+    codec.image_height = shape.height;
+    codec.input_components = shape.channels;
+    codec.in_color_space = shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    jpeg_set_defaults(&codec);
+    jpeg_set_quality(&codec, quality, TRUE);
+    if (std::max(shape.width, shape.height) > JPEG_MAX_DIMENSION) ERREXIT1(&codec, JERR_IMAGE_TOO_BIG, JPEG_MAX_DIMENSION);
+    jpeg_mem_dest(&codec, &bytes, &size);
+    jpeg_start_compress(&codec, TRUE);
+    while (codec.next_scanline < codec.image_height) {
+      auto* row = reinterpret_cast<JSAMPLE*>(const_cast<std::byte*>(&picture.data[codec.next_scanline * shape.width * shape.channels]));
+      jpeg_write_scanlines(&codec, &row, 1);
+    }
+    jpeg_finish_compress(&codec);
+  });
+  const std::unique_ptr<std::byte, void (*)(void*)> encoded(reinterpret_cast<std::byte*>(bytes), std::free);
+  return {encoded.get(), encoded.get() + size};
+}
+
+}  // namespace onepass::io

@@ -1,0 +1,132 @@
+// NumPy's .npy: a Python dict literal that gives the type, the order and the shape, then the elements.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "base/fail.hpp"
+#include "base/math.hpp"
+#include "base/shape.hpp"
+#include "io/codecs.hpp"
+
+namespace onepass::io {
+namespace {
+
+/// In the order of Type. NumPy has no bf16, and ml_dtypes saves it as two raw bytes.
+constexpr std::array<std::string_view, 11> type_codes{"u1", "i1", "u2", "i2", "u4", "i4", "i8", "f2", "V2", "f4", "f8"};
+constexpr std::string_view magic = "\x93NUMPY";
+
+struct Header {
+  std::string type;
+  bool column_major = false;
+  std::vector<i64> extents;
+};
+
+/// The literal differs from JSON only in spelling.
+Header parse_header(std::string_view literal) try {
+  std::string text;
+  for (const char c : literal) {
+    if (c == ' ' || c == 'L') continue;
+    if ((c == ')' || c == '}') && text.ends_with(',')) text.pop_back();
+    constexpr std::string_view python = "'()TF";
+    constexpr std::string_view json = "\"[]tf";
+    text += python.find(c) == std::string_view::npos ? c : json[python.find(c)];
+  }
+  const nlohmann::json dict = nlohmann::json::parse(text);
+  if (dict.at("descr").is_array()) fail("expected an array of numbers, got one of records");
+  const nlohmann::json& extents = dict.at("shape");
+  if (!std::all_of(extents.begin(), extents.end(), [](const auto& extent) { return extent.is_number_unsigned(); })) {
+    fail("bad NPY: the shape is not a list of sizes");
+  }
+  return {dict.at("descr"), dict.at("fortran_order"), extents};
+} catch (const nlohmann::json::exception&) {
+  fail("bad NPY: the header is malformed");
+}
+
+Type type_of_code(std::string_view code) {
+  const std::string_view kind = code.substr(code.empty() ? 0 : 1);
+  const auto* found = std::ranges::find(type_codes, kind == "b1" ? "u1" : kind);
+  if (found == type_codes.end()) {
+    fail("the NumPy type '{}' is not supported; use bool, int8 to int64, uint8 to uint32, or float16 to float64", code);
+  }
+  return static_cast<Type>(found - type_codes.begin());
+}
+
+Shape shape_of(Type type, const std::vector<i64>& extents) {
+  const std::size_t rank = extents.size();
+  if (rank > 4 || (rank > 2 && (extents.back() < 1 || extents.back() > max_channels))) {
+    fail("expected the shape n; h,w; h,w,c; or n,h,w,c, with 1 to {} channels c; got {}", max_channels, fmt::join(extents, ","));
+  }
+  Shape shape{{.type = type, .form = rank == 0 ? Form::constant : rank == 1 ? Form::vector : Form::image, .batched = rank == 4}};
+  auto next = extents.begin();
+  if (rank == 4) shape.items = *next++;
+  if (rank >= 2) shape.height = *next++;
+  if (rank >= 1) shape.width = *next++;
+  if (rank >= 3) shape.channels = static_cast<u8>(*next);
+  shape.channel_axis = rank >= 3 && shape.channels == 1;
+  check_shape(shape);
+  return shape;
+}
+
+std::vector<std::byte> to_row_major(Bytes data, const std::vector<i64>& extents, std::size_t element_bytes) {
+  std::vector<std::byte> ordered(data.size());
+  for (std::size_t from = 0; from < data.size() / element_bytes; ++from) {
+    std::size_t rest = from;
+    std::size_t to = 0;
+    for (const i64 extent : extents) {
+      to = to * extent + rest % extent;
+      rest /= extent;
+    }
+    std::memcpy(&ordered[to * element_bytes], &data[from * element_bytes], element_bytes);
+  }
+  return ordered;
+}
+
+}  // namespace
+
+HostArray decode_npy(Bytes file) {
+  constexpr std::size_t max_header_bytes = 65535;
+  constexpr std::size_t length_at = 8;
+  if (file.size() < length_at + 4) fail("bad NPY: the file ends too soon");
+  const auto version = static_cast<int>(file[magic.size()]);
+  if (version < 1 || version > 3) fail("NPY version {} is not supported", version);
+  const std::size_t length_bytes = version == 1 ? 2 : 4;
+  u32 length = 0;
+  std::memcpy(&length, &file[length_at], length_bytes);
+  file = file.subspan(length_at + length_bytes);
+  if (length > std::min(max_header_bytes, file.size())) fail("bad NPY: a header of {} bytes is too long", length);
+
+  const Header header = parse_header({reinterpret_cast<const char*>(file.data()), length});
+  const Shape shape = shape_of(type_of_code(header.type), header.extents);
+  file = file.subspan(length);
+  if (std::ssize(file) < shape.bytes()) fail("bad NPY: expected {} bytes of data, got {}", shape.bytes(), file.size());
+  file = file.first(shape.bytes());
+
+  const int size = size_of(shape.type);
+  HostArray array{shape, header.column_major ? to_row_major(file, header.extents, size) : std::vector(file.begin(), file.end())};
+  if (header.type.starts_with('>')) {
+    for (auto element = array.data.begin(); element != array.data.end(); element += size) std::reverse(element, element + size);
+  }
+  return array;
+}
+
+std::string npy_header(const Shape& shape) {
+  std::vector<i64> extents;
+  if (shape.batched) extents.push_back(shape.items);
+  if (shape.planar) extents.push_back(shape.channels);
+  if (shape.form == Form::image) extents.push_back(shape.height);
+  if (shape.form != Form::constant) extents.push_back(shape.width);
+  const bool shows_channels = shape.channels > 1 || shape.channel_axis || shape.form == Form::constant || (shape.batched && shape.form == Form::image);
+  if (!shape.planar && shows_channels) extents.push_back(shape.channels);
+
+  constexpr i64 prefix_bytes = 10;
+  std::string dict = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({},), }}",
+                                 type_codes.at(static_cast<std::size_t>(shape.type)), fmt::join(extents, ", "));
+  dict.resize(round_up(prefix_bytes + std::ssize(dict) + 1, 64) - prefix_bytes - 1, ' ');
+  dict += '\n';
+  return std::string(magic) + std::string{1, 0, static_cast<char>(dict.size() % 256), static_cast<char>(dict.size() / 256)} + dict;
+}
+
+}  // namespace onepass::io

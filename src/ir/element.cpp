@@ -1,0 +1,54 @@
+#include "ir/element.hpp"
+
+#include "base/element.hpp"
+
+namespace onepass::ir {
+namespace {
+
+// Rounding to odd first keeps a second rounding, to a 16-bit float, correct.
+Value to_f32_rounded_to_odd(const Value& value) {
+  if (value.type() == Scalar::f32) return value;
+  const Value wide = cast(value, Scalar::f64);
+  const Value nearest = cast(wide, Scalar::f32);
+  const Value back = cast(nearest, Scalar::f64);
+  const Value bits = bitcast(nearest, Scalar::i32);
+  const Value odd = select(abs(back) > abs(wide), bits - 1, bits) | 1;
+  return select(equal(back, wide), nearest, bitcast(odd, Scalar::f32));
+}
+
+Value real_to_integer(Value value, Type type) {
+  const Number low = lowest_of(type);
+  const Number high = highest_of(type);
+  if (onepass::size_of(type) > 2) value = cast(value, Scalar::f64);
+  if (value.facts().maybe_nan && low != 0) value = select(is_number(value), value, 0);
+  if (value.facts().maybe_nan || value.facts().low <= low - 0.5) value = max(value, low);
+  if (type == Type::i64) {
+    // No f64 equals the largest i64.
+    return select(value >= 0x1p63, high, cast(min(value, 0x1p63 - 1024), Scalar::i64));
+  }
+  if (value.facts().high >= high + 0.5) value = min(value, high);
+  return cast(round(value), carrier_of(type));
+}
+
+}  // namespace
+
+Scalar stored_as(Type type) {
+  if (!is_integer(type)) return type == Type::f64 ? Scalar::f64 : Scalar::f32;
+  return type == Type::u32 || type == Type::i64 ? Scalar::i64 : Scalar::i32;
+}
+
+Scalar carrier_of(Type type) { return onepass::size_of(type) <= 2 ? Scalar::f32 : stored_as(type); }
+
+Scalar real_of(Type type) { return carrier_of(type) == Scalar::f32 ? Scalar::f32 : Scalar::f64; }
+
+Value to_element(const Value& value, Type type) {
+  if (type == Type::f32 || type == Type::f64) return cast(value, carrier_of(type));
+  if (!is_integer(type)) return unary(Op::narrow, to_f32_rounded_to_odd(value), Scalar::f32, static_cast<int>(type));
+  if (is_real(value.type())) return real_to_integer(value, type);
+  Value saturated = value;
+  if (value.facts().low < lowest_of(type)) saturated = max(saturated, lowest_of(type));
+  if (value.facts().high > highest_of(type)) saturated = min(saturated, highest_of(type));
+  return cast(cast(saturated, stored_as(type)), carrier_of(type));
+}
+
+}  // namespace onepass::ir

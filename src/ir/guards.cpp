@@ -1,0 +1,35 @@
+#include "ir/guards.hpp"
+
+#include <map>
+
+namespace onepass::ir {
+
+std::vector<Id> find_guards(const Program& program) {
+  constexpr Id unused = -2;
+  constexpr int worthwhile_length = 24;
+  std::vector<Id> guard(program.code.size(), unused);
+  const auto use = [&](Id id, Id condition) {
+    guard[id] = guard[id] == unused || guard[id] == condition ? condition : none;
+  };
+  for (const Id output : program.outputs) use(output, none);
+
+  std::map<Id, int> lengths;
+  for (Id id = program.size() - 1; id >= 0; --id) {
+    const Instruction& instruction = program[id];
+    // A guard must be known before the value, and a delay must see every row.
+    if (guard[id] == unused || guard[id] > id || instruction.varies == uniform || instruction.op == Op::delay) {
+      guard[id] = none;
+    }
+    ++lengths[guard[id]];
+    for (int k = 0; k < 3; ++k) {
+      const bool chosen_side = instruction.op == Op::select && k == 1 && guard[id] == none;
+      if (instruction.args[k] != none) use(instruction.args[k], chosen_side ? instruction.args[0] : guard[id]);
+    }
+  }
+  for (Id& condition : guard) {
+    if (lengths[condition] < worthwhile_length) condition = none;
+  }
+  return guard;
+}
+
+}  // namespace onepass::ir

@@ -1,0 +1,58 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <onepass/chain.hpp>
+
+#include "ops/arguments.hpp"
+#include "ops/registry.hpp"
+
+namespace onepass {
+
+Operand Operand::matrix(const std::vector<std::vector<double>>& rows) {
+  Operand matrix;
+  for (const std::vector<double>& row : rows) {
+    matrix.columns = rows.front().size();
+    if (row.size() != matrix.columns) fail("expected rows of one length, got {} and {} numbers", matrix.columns, row.size());
+    matrix.numbers.insert(matrix.numbers.end(), row.begin(), row.end());
+  }
+  return matrix;
+}
+
+AnyChain::AnyChain(std::string_view step, std::vector<Argument> arguments) {
+  const auto& [descriptor, defaults] = ops::find_step(step);
+  Step made{descriptor, std::vector<Operand>(defaults.size())};
+  for (Argument& argument : arguments) {
+    Operand& slot = made.arguments[ops::find_parameter(*descriptor, argument.name)];
+    if (!slot.empty()) fail<SyntaxError>("{}: the argument {} is given twice", step, argument.name);
+    slot = std::move(argument.value);
+  }
+  for (std::size_t k = 0; k < defaults.size(); ++k) {
+    if (!made.arguments[k].empty()) continue;
+    const Parameter& parameter = descriptor->parameters[k];
+    if (parameter.fallback.empty()) {
+      fail<SyntaxError>("{}: the argument {} ({}{}{}) is missing", step, parameter.name, parameter.summary,
+                        parameter.choices.empty() ? "" : ": ", fmt::join(parameter.choices, ", "));
+    }
+    made.arguments[k] = defaults[k];
+  }
+  steps_.push_back(std::make_shared<const Step>(std::move(made)));
+}
+
+AnyChain operator|(AnyChain first, const AnyChain& second) {
+  first.steps_.insert(first.steps_.end(), second.steps_.begin(), second.steps_.end());
+  return first;
+}
+
+AnyExpr operator|(const AnyExpr& input, const AnyChain& chain) {
+  AnyExpr result = input;
+  for (const auto& step : chain.steps()) {
+    try {
+      result = step->descriptor->build(ops::as_array(result), ops::Arguments(*step));
+    } catch (const Error& error) {
+      fail("{}: {}", step->descriptor->name, error.what());
+    }
+  }
+  return result;
+}
+
+}  // namespace onepass

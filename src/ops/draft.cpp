@@ -1,0 +1,120 @@
+#include "ops/draft.hpp"
+
+#include <algorithm>
+
+#include "base/element.hpp"
+
+namespace onepass::ops {
+using From = OperandRef::From;
+
+Draft::Draft(std::string_view step, Kind kind, const AnyExpr& input, graph::Formula formula)
+    : node{.kind = kind, .shape = input.shape(), .step = step, .inputs = {input.node()}, .formula = formula} {}
+
+int Draft::add_input(const AnyExpr& input) {
+  node.inputs.push_back(input.node());
+  return static_cast<int>(node.inputs.size()) - 1;
+}
+
+int Draft::add_number(Number number) {
+  constexpr std::size_t typical_count = 8;
+  if (node.numbers.empty()) node.numbers.reserve(typical_count);
+  node.numbers.push_back(number);
+  return static_cast<int>(node.numbers.size()) - 1;
+}
+
+OperandRef Draft::add_operand(std::string_view name, const Operand& operand) {
+  return operand.array ? add_array(name, as_array(operand.array)) : add_numbers(name, operand);
+}
+
+OperandRef Draft::add_numbers(std::string_view name, const Operand& operand) {
+  const Shape& input = node.inputs[0]->shape;
+  const std::size_t count = operand.numbers.size();
+  if (operand.columns != 0) fail("expected {} to be a number or a list of them, got a matrix", name);
+  if (count != 1 && count != input.channels) {
+    fail("expected {} to be 1 number or one per channel ({}), got {}", name, input.channels, count);
+  }
+  OperandRef ref{From::elements, static_cast<u8>(node.numbers.size())};
+  for (std::size_t channel = 0; channel < input.channels; ++channel) {
+    const Number number = operand.numbers[channel % count];
+    if (!holds(input.type, number)) {
+      if (input.type == Type::i64) fail("expected {} to be an i64, got {}", name, static_cast<double>(number));
+      ref.from = From::reals;
+    }
+    add_number(is_integer(input.type) ? number + 0 : number);  // integers have no -0
+  }
+  return ref;
+}
+
+OperandRef Draft::add_array(std::string_view name, const AnyExpr& array) {
+  const Shape& input = node.inputs[0]->shape;
+  const Shape& shape = array.shape();
+  const auto mismatch = [&] { fail("expected {} to match the input ({}), got {}", name, to_string(input), to_string(shape)); };
+  require_same_items(name, shape, input);
+  if (shape.channels != 1 && shape.channels != input.channels) mismatch();
+  if (shape.order != Order::unnamed && input.order != Order::unnamed && shape.order != input.order) mismatch();
+  if (input.type == Type::i64 && !is_integer(shape.type)) mismatch();
+
+  From from = From::array;
+  if (shape.form == Form::constant) {
+    from = From::constant;
+  } else if (shape.form == Form::vector && shape.channels == 1 && (input.form != Form::vector || shape.width == 1)) {
+    if (shape.width != 1 && shape.width != input.channels) {
+      fail("expected {} to be 1 number or one per channel ({}), got {}", name, input.channels, to_string(shape));
+    }
+    from = shape.width == 1 ? From::scalar_list : From::channel_list;
+  } else if (shape.size() != input.size() || shape.type != input.type) {
+    mismatch();
+  }
+  return {from, static_cast<u8>(add_input(array))};
+}
+
+void Draft::resize(Size size) {
+  node.shape.width = size.width;
+  node.shape.height = size.height;
+  if (size.height != 1) node.shape.form = Form::image;
+}
+
+void Draft::set_channels(int channels, Order order) {
+  node.shape.channels = static_cast<u8>(channels);
+  node.shape.order = order;
+  node.shape.planar = false;
+}
+
+Pixel read_operand(Scope& scope, OperandRef operand) {
+  const Format& input = scope.format(0);
+  if (operand.from == From::elements || operand.from == From::reals) {
+    return per_channel(input.channels, [&](int c) {
+      return operand.from == From::reals ? scope.number(operand.index + c, Scalar::f64) : scope.element(operand.index + c, input.type);
+    });
+  }
+  const Type type = scope.format(operand.index).type;
+  const bool fits = !is_integer(input.type) || (lowest_of(type) >= lowest_of(input.type) && highest_of(type) <= highest_of(input.type));
+  Pixel values;
+  if (operand.from == From::channel_list) {
+    values = per_channel(input.channels, [&](int c) { return scope.read(operand.index, c, 0)[0]; });
+  } else {
+    values = operand.from == From::array ? scope.read(operand.index) : scope.read(operand.index, 0, 0);
+  }
+  return per_channel(input.channels, [&](int c) {
+    return cast(values[c % values.size()], fits ? ir::carrier_of(input.type) : Scalar::f64);
+  });
+}
+
+void require_image(const Shape& shape) {
+  if (shape.form == Form::constant || shape.width == 0 || shape.height == 0) {
+    fail("expected an image with at least one pixel, got {}", to_string(shape));
+  }
+  if (shape.width > max_image_side) fail("expected a width of at most {}, got {}", max_image_side, shape.width);
+}
+
+void require_same_items(std::string_view name, const Shape& operand, const Shape& input) {
+  if (operand.batched && (!input.batched || operand.items != input.items)) {
+    fail("expected {} to have as many items as the input ({}), got {}", name, to_string(input), to_string(operand));
+  }
+}
+
+Value mean_to_element(const Value& mean, Type type) {
+  return to_element(is_integer(type) ? assume(mean, lowest_of(type), highest_of(type)) : mean, type);
+}
+
+}  // namespace onepass::ops

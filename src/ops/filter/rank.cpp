@@ -1,0 +1,197 @@
+// Filters that pick one of a window's values: dilate, erode and median.
+#include <cmath>
+#include <limits>
+
+#include "base/element.hpp"
+#include "ops/families.hpp"
+#include "ops/filter/window.hpp"
+
+namespace onepass::ops {
+namespace {
+
+using Sorted = std::vector<Value>;
+
+Value extreme(Scope& scope, const Value* best, const Value& value) {
+  return best == nullptr ? value : binary(static_cast<ir::Op>(scope.options<WindowSpec>().mode), *best, value);
+}
+
+Pixel extreme_formula(Scope& scope) {
+  const graph::Reach reach = scope.reach();
+  return per_channel(scope.format().channels, [&](int c) {
+    return fold_offsets(reach.above, reach.below, [&](const Value* rows, int dy) {
+      return extreme(scope, rows, fold_offsets(reach.left, reach.right, [&](const Value* row, int dx) {
+                       return extreme(scope, row, scope.tap(c, dx, dy));
+                     }));
+    });
+  });
+}
+
+Pixel own_pixel(Scope& scope) { return scope.read(0, scope.x(), scope.y()); }
+
+Pixel best_so_far(Scope& scope) {
+  const Type type = scope.format().type;
+  return per_channel(scope.format().channels, [&](int c) { return scope.state(c, ir::carrier_of(type)); });
+}
+
+Pixel improve_best(Scope& scope) {
+  const Pixel best = best_so_far(scope);
+  const Pixel pixel = read_at_counters(scope);
+  return per_channel(scope.format().channels, [&](int c) { return extreme(scope, &best[c], pixel[c]); });
+}
+
+Pixel final_best(Scope& scope) {
+  Pixel best = best_so_far(scope);
+  for (Value& value : best) value = mean_to_element(value, scope.format().type);
+  return best;
+}
+
+template <ir::Op op>
+AnyExpr morphology(const AnyExpr& input, const Arguments& arguments) {
+  const Size size = window_size(input, arguments);
+  if (is_unrolled(size)) {
+    Draft draft = draft_window(arguments.step(), input, size, extreme_formula);
+    return finish_window(draft, arguments, static_cast<u8>(op));
+  }
+  AnyExpr result = input;
+  for (const Size pass : {Size{size.width, 1}, Size{1, size.height}}) {
+    if (pass == Size{1, 1}) continue;
+    Draft draft = draft_loop(arguments.step(), result, pass, own_pixel, improve_best, final_best);
+    result = finish_window(draft, arguments, static_cast<u8>(op));
+  }
+  return result;
+}
+
+/// Between a float's bits and an integer with the same order. It is its own inverse.
+Value flip_negatives(const Value& bits) { return select(bits < 0, bits ^ ir::Facts::of(bits.type()).high, bits); }
+
+/// Floats sort as integers, with NaN last.
+Value sort_key(const Value& value, Type type) {
+  if (is_integer(type)) return value;
+  const Scalar bits = value.type() == Scalar::f32 ? Scalar::i32 : Scalar::i64;
+  return select(is_number(value), flip_negatives(bitcast(value, bits)), ir::Facts::of(bits).high);
+}
+
+Value from_sort_key(const Value& key, Type type) {
+  return is_integer(type) ? key : bitcast(flip_negatives(key), ir::carrier_of(type));
+}
+
+/// Batcher's odd-even merge, for lists of any lengths. Comparisons that no result needs are dropped later.
+Sorted merged(const Sorted& a, const Sorted& b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  if (a.size() == 1 && b.size() == 1) return {min(a[0], b[0]), max(a[0], b[0])};
+  const auto alternate = [](const Sorted& list, std::size_t first) {
+    Sorted picked;
+    for (std::size_t k = first; k < list.size(); k += 2) picked.push_back(list[k]);
+    return picked;
+  };
+  const Sorted even = merged(alternate(a, 0), alternate(b, 0));
+  const Sorted odd = merged(alternate(a, 1), alternate(b, 1));
+  Sorted result{even[0]};
+  for (std::size_t k = 0; k < odd.size() || k + 1 < even.size(); ++k) {
+    if (k < odd.size() && k + 1 < even.size()) {
+      result.insert(result.end(), {min(odd[k], even[k + 1]), max(odd[k], even[k + 1])});
+    } else {
+      result.push_back(k < odd.size() ? odd[k] : even[k + 1]);
+    }
+  }
+  return result;
+}
+
+/// Halving makes equal groups of rows repeat the same work, which retiming then shares.
+template <class List>
+Sorted merged_range(int first, int last, const List& list) {
+  if (first >= last) return first == last ? list(first) : Sorted();
+  const int middle = first + (last - first) / 2;
+  const Sorted earlier = merged_range(first, middle, list);
+  return merged(earlier, merged_range(middle + 1, last, list));
+}
+
+Pixel median_formula(Scope& scope) {
+  const graph::Reach reach = scope.reach();
+  const Type type = scope.format().type;
+  return per_channel(scope.format().channels, [&](int c) {
+    const auto row = [&](int dy) {
+      return merged_range(-reach.left, reach.right, [&](int dx) { return Sorted{sort_key(scope.tap(c, dx, dy), type)}; });
+    };
+    const Sorted earlier = merged_range(-reach.above, reach.below - 1, row);
+    const Sorted all = merged(earlier, row(reach.below));
+    return from_sort_key(all[all.size() / 2], type);
+  });
+}
+
+// A large median is found a bit at a time: each round counts the window's keys below a trial value. The state is the
+// keys found so far, then the counts.
+enum MedianSlot { height_slot, rank_slot };
+
+int key_bits(Type type) { return is_integer(type) || type == Type::f64 ? 8 * size_of(type) : 32; }
+Scalar key_type(Type type) { return key_bits(type) == 64 || type == Type::u32 ? Scalar::i64 : Scalar::i32; }
+
+Pixel lowest_keys(Scope& scope) {
+  const Type type = scope.format().type;
+  const Scalar key = key_type(type);
+  Pixel state(scope.format().channels, scope.constant(key, is_integer(type) ? lowest_of(type) : ir::Facts::of(key).low));
+  state.resize(2 * state.size(), scope.constant(key, 0));
+  return state;
+}
+
+Pixel count_below_trial(Scope& scope) {
+  const Type type = scope.format().type;
+  const Scalar key = key_type(type);
+  const Value width = scope.number(graph::inner_repeats_slot, Scalar::i32);
+  const Value height = scope.number(height_slot, Scalar::i32);
+  const Value row = scope.outer_counter() % height;
+  const Value ends_round = equal(row, height - 1) & equal(scope.inner_counter(), width - 1);
+  // In two parts, since the top bit's weight overflows the key's type.
+  const Value bit = cast(key_bits(type) - 1 - scope.outer_counter() / height, key);
+  const Value half = select(bit > 0, 1 << max(bit - 1, 0), 0);
+  const Pixel pixel = read_in_window(scope, scope.inner_counter(), row, width, height);
+  const int channels = scope.format().channels;
+  Pixel state(2 * pixel.size());
+  for (int c = 0; c < channels; ++c) {
+    const Value found = scope.state(c, key);
+    const Value trial = found + half + max(half, 1);
+    const Value counted = scope.state(channels + c, key);
+    const Value count = select(cast(sort_key(pixel[c], type), key) < trial, counted + 1, counted);
+    state[c] = select(ends_round & (count <= scope.number(rank_slot, key)), trial, found);
+    state[channels + c] = select(ends_round, 0, count);
+  }
+  return state;
+}
+
+Pixel found_median(Scope& scope) {
+  const Type type = scope.format().type;
+  return per_channel(scope.format().channels,
+                     [&](int c) { return mean_to_element(from_sort_key(scope.state(c, key_type(type)), type), type); });
+}
+
+AnyExpr median(const AnyExpr& input, const Arguments& arguments) {
+  constexpr i64 max_unrolled_words = 100;
+  const Size size = window_size(input, arguments);
+  const Shape& shape = input.shape();
+  const i64 area = size.width * size.height;
+  if (is_unrolled(size) && area <= 49 && area * shape.channels * ir::size_of(ir::carrier_of(shape.type)) / 4 <= max_unrolled_words) {
+    Draft draft = draft_window(arguments.step(), input, size, median_formula);
+    return finish_window(draft, arguments);
+  }
+  Draft draft = draft_loop(arguments.step(), input, {size.width, size.height * key_bits(shape.type)}, lowest_keys,
+                           count_below_trial, found_median);
+  const i64 rank = area / 2;
+  draft.add_number(size.height);
+  draft.add_number(rank);
+  return finish_window(draft, arguments);
+}
+
+}  // namespace
+
+std::vector<Descriptor> rank_filter_steps() {
+  return {
+      {"median", "The middle value of a window: the upper one for an even count. NaN sorts last.",
+       with_border({window_size_parameter}), {"nppiFilterMedian"}, median},
+      {"dilate", "The greatest value in a rectangle. NaN is skipped.", with_border({window_size_parameter}),
+       {"nppiDilate3x3", "nppiFilterMax"}, morphology<ir::Op::max>},
+      {"erode", "The least value in a rectangle. NaN is skipped.", with_border({window_size_parameter}),
+       {"nppiErode3x3", "nppiFilterMin"}, morphology<ir::Op::min>},
+  };
+}
+
+}  // namespace onepass::ops

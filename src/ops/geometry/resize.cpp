@@ -1,0 +1,159 @@
+// resize, letterbox and crop_resize.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/cache.hpp"
+#include "base/shape.hpp"
+#include "ops/families.hpp"
+#include "ops/geometry/interpolate.hpp"
+#include "ops/geometry/move.hpp"
+#include "ops/geometry/resize_weights.hpp"
+
+namespace onepass::ops {
+namespace {
+
+// Nearest and linear find their positions in fixed point, which is exact at any size and needs no table.
+enum AxisSlot { step_slot, offset_slot, bits_slot, unit_slot, axis_slots };
+
+void add_fixed_point_axis(Draft& draft, i64 from, i64 to, const ResizeOptions& options) {
+  constexpr i64 opencv_limit = 1 << 15;
+  const bool nearest = options.interpolation == Interpolation::nearest;
+  const Sampling sampling = sampling_for(from, to, options.align);
+  int bits = 61 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(from)));
+  // Rounding up settles an exact tie the same way all along the row.
+  auto step = static_cast<i64>(std::ceil(std::ldexp(sampling.step, bits)));
+  auto offset = static_cast<i64>(std::ceil(std::ldexp(sampling.offset + (nearest ? 0.5L : 0), bits)));
+  if (nearest && options.align == Align::center && std::max(from, to) < opencv_limit) {
+    // INTER_NEAREST_EXACT keeps 16 bits, and that decides which side its near-ties fall on.
+    bits = 16;
+    step = ((from << bits) + to / 2) / to;
+    offset = step / 2 - from % 2;
+  }
+  for (const i64 number : {step, offset, i64{bits}}) draft.add_number(number);
+  draft.add_number(std::ldexp(1, -bits));
+}
+
+Taps fixed_point_taps(Scope& scope, int first_slot, const Value& coordinate, const Value& size) {
+  const auto number = [&](AxisSlot slot, Scalar type) { return scope.number(first_slot + slot, type); };
+  const Value bits = cast(number(bits_slot, Scalar::i32), Scalar::i64);
+  const Value position = max(cast(coordinate, Scalar::i64) * number(step_slot, Scalar::i64) + number(offset_slot, Scalar::i64), 0);
+  const Value index = fold(cast(position >> bits, Scalar::i32), size);
+  if (scope.options<Interpolation>() == Interpolation::nearest) return {{index}, {}};
+  const Scalar real = ir::real_of(scope.format().type);
+  const Value fraction = cast(position & ((1 << bits) - 1), real) * number(unit_slot, real);
+  Taps taps = taps_around(Interpolation::linear, index, fraction);
+  // A pixel without weight need not come from memory.
+  taps.positions[1] = fold(select(equal(fraction, 0), index, taps.positions[1]), size);
+  return taps;
+}
+
+Pixel fixed_point_formula(Scope& scope) {
+  const Taps columns = fixed_point_taps(scope, 0, scope.x(), scope.width(0));
+  const Taps rows = fixed_point_taps(scope, axis_slots, scope.y(), scope.height(0));
+  return interpolate(scope.format().type, columns, rows, [&](const Value& x, const Value& y) { return scope.read(0, x, y); });
+}
+
+AnyExpr resized(const AnyExpr& input, const Arguments& arguments, Size size) {
+  const Shape& shape = input.shape();
+  const ResizeOptions options{arguments.choice<Interpolation>("interpolation"), arguments.choice<bool>("antialias"),
+                              arguments.choice<Align>("align")};
+  if (options.antialias && options.interpolation == Interpolation::nearest) fail("nearest cannot antialias; use area");
+  if (options.align != Align::center && options.interpolation == Interpolation::area) fail("area needs align=center");
+  const bool tabled = options.antialias || options.interpolation > Interpolation::linear;
+  Draft draft = tabled ? draft_resample(arguments.step(), input) : Draft(arguments.step(), Kind::map, input, fixed_point_formula);
+  draft.resize(size);
+  check_shape(draft.node.shape);
+  const Scalar real = ir::real_of(shape.type);
+  for (const auto& axis : {std::pair{shape.width, size.width}, std::pair{shape.height, size.height}}) {
+    if (!tabled) {
+      add_fixed_point_axis(draft, axis.first, axis.second, options);
+      continue;
+    }
+    std::string key = "resize";
+    append_to_key(key, axis.first, axis.second, options);
+    add_axis(draft, real, key, [&] { return resize_weights(axis.first, axis.second, options); });
+  }
+  return tabled ? draft.finish(ResampleSpec{{}, real}) : draft.finish(options.interpolation);
+}
+
+Size target_size(const AnyExpr& input, const Arguments& arguments) {
+  require_image(input.shape());
+  return {arguments.integer("width", 1, max_image_side), arguments.integer("height", 1, max_image_side)};
+}
+
+AnyExpr resize(const AnyExpr& input, const Arguments& arguments) { return resized(input, arguments, target_size(input, arguments)); }
+
+AnyExpr letterbox(const AnyExpr& input, const Arguments& arguments) {
+  const Size size = target_size(input, arguments);
+  const Rect picture = LetterboxTransform(input.shape().size(), size).picture();
+  return padded({}, resized(input, arguments, {picture.width, picture.height}), size, {picture.x, picture.y},
+                Border::constant, arguments["value"]);
+}
+
+/// The taps stay inside both the box and the image, so a whole-pixel box gives what crop and resize give.
+Taps box_taps(Scope& scope, const Value& start, const Value& length, const Value& coordinate, const Value& size,
+              const Value& source_size) {
+  const Scalar real = start.type();
+  const Value origin = floor(start);
+  const Value first = cast(origin, Scalar::i32);
+  const Value low = fold(first, source_size);
+  const Value high = max(low, fold(cast(-floor(-(start + length)), Scalar::i32) - 1, source_size));
+  const Value position = fma(cast(coordinate, real) + 0.5, length / cast(size, real), start - origin - 0.5);
+  Taps taps = taps_at(scope.options<Interpolation>(), position, scope.format().type);
+  for (Value& tap : taps.positions) tap = clamp(tap + first, low, high);
+  return taps;
+}
+
+Pixel crop_resize_formula(Scope& scope) {
+  const Type type = scope.format().type;
+  const bool indexed = scope.format(0).batched;
+  const auto field = [&](int column) {
+    const Value value = scope.read(1, column + (indexed ? 1 : 0), scope.item())[0];
+    return clamp(cast(value, ir::real_of(type)), -max_image_side / 2, max_image_side / 2);
+  };
+  const Value item = indexed ? fold(cast(field(-1), Scalar::i32), scope.items(0)) : scope.item();
+  const Taps columns = box_taps(scope, field(0), field(2), scope.x(), scope.width(), scope.width(0));
+  const Taps rows = box_taps(scope, field(1), field(3), scope.y(), scope.height(), scope.height(0));
+  return interpolate(type, columns, rows, [&](const Value& x, const Value& y) { return scope.read(0, {x, y, item}); });
+}
+
+AnyExpr crop_resize(const AnyExpr& input, const Arguments& arguments) {
+  const AnyExpr boxes = arguments.array("boxes");
+  const Shape& list = boxes.shape();
+  const bool indexed = input.shape().batched;
+  if (list.width != (indexed ? 5 : 4) || list.channels != 1 || list.batched) {
+    fail("expected boxes to have a row of {}x, y, width, height for each box, got {}", indexed ? "item, " : "", to_string(list));
+  }
+  if (input.shape().items == 0) fail("expected at least one image, got {}", to_string(input.shape()));
+  Draft draft(arguments.step(), Kind::map, input, crop_resize_formula);
+  draft.add_input(boxes);
+  draft.resize(target_size(input, arguments));
+  draft.node.shape.form = Form::image;
+  draft.node.shape.batched = true;
+  draft.node.shape.items = list.height;
+  return draft.finish(arguments.choice<Interpolation>("interpolation"));
+}
+
+constexpr std::array<std::string_view, 3> align_names{"center", "corners", "npp"};
+
+}  // namespace
+
+std::vector<Descriptor> resize_steps() {
+  const Parameter width{"width", "of the result"};
+  const Parameter height{"height", "of the result"};
+  const Parameter interpolation{"interpolation", "how pixels are blended", "linear", interpolation_names};
+  const Parameter antialias{"antialias", "widens the filter when shrinking, as Pillow does", "false", flag_names};
+  const Parameter align{"align", "which points of the two images coincide", "center", align_names};
+  return {
+      {"resize", "Scales to a new size.", {width, height, interpolation, antialias, align}, {"nppiResize", "nppiResizeBatch"}, resize},
+      {"letterbox", "Resizes with the aspect kept, and centres the result between bars.",
+       {width, height, {"value", "the colour of the bars", "114"}, interpolation, antialias, align}, {}, letterbox},
+      {"crop_resize", "A batch with one resized crop per box. Where a box leaves the image, the edge repeats.",
+       {{"boxes", "an array with a row of x, y, width, height per box; for a batch, each row starts with the item"},
+        width, height, point_interpolation_parameter},
+       {"nppiResizeBatch_Advanced"}, crop_resize},
+  };
+}
+
+}  // namespace onepass::ops

@@ -1,0 +1,119 @@
+#include "plan/fusion.hpp"
+
+#include <algorithm>
+
+#include "plan/tracer.hpp"
+
+namespace onepass::plan {
+namespace {
+using graph::Kind;
+
+/// Extra operations per pixel that cost about as much as a trip through memory.
+constexpr i64 recompute_budget = 120;
+constexpr int max_windows = 4;
+constexpr int max_window_words = 14;
+
+/// Traces the node alone, to learn its own cost and how it reads its inputs.
+Fused measure(const graph::Graph& graph, int index) {
+  const graph::Node& node = graph[index];
+  Fused fused;
+  Kernel kernel;
+  Tracer tracer(graph, kernel, [](int) { return false; });
+  ir::Pixel outputs;
+  for (const graph::Formula formula : {node.before, node.body, node.formula}) {
+    if (formula != nullptr) std::ranges::copy(tracer.trace(index, formula, tracer.here()), std::back_inserter(outputs));
+  }
+  const i64 repeats = node.kind == Kind::loop ? recompute_budget : node.kind == Kind::resample ? 4 : 1;
+  for (const Tracer::Read& read : tracer.reads()) {
+    auto use = std::ranges::find(fused.uses, read.node, &Fused::Use::node);
+    if (use == fused.uses.end()) use = fused.uses.insert(use, {read.node});
+    use->direct = use->direct && read.direct;
+    use->taps += read.uniform ? 0 : repeats;
+    ++use->sites;
+  }
+
+  constexpr i64 least_code = 16;
+  constexpr i64 view_bytes = 48;
+  const ir::Program program = tracer.finish(outputs);
+  fused.cost = {0, least_code + program.size(), 8 * std::ssize(kernel.params) + view_bytes * (1 + std::ssize(node.inputs))};
+  for (const ir::Instruction& instruction : program.code) {
+    fused.cost.work += instruction.varies == ir::by_pixel ? 1 : 0;
+    fused.sums_floats = fused.sums_floats || (instruction.op == ir::Op::sum && is_real(instruction.type));
+  }
+  if (node.kind == Kind::window) {
+    fused.windows = 1;
+    fused.window_words = graph[graph.inputs(index)[0]].shape.channels * (node.reach.above + node.reach.below) *
+                         ir::size_of(ir::carrier_of(node.shape.type)) / 4;
+  }
+  return fused;
+}
+
+class Planner {
+ public:
+  Planner(const graph::Graph& graph, bool fuse) : graph_(graph), nodes_(graph.size()), readers_(graph.size()) {
+    for (int index = 0; index < graph.size(); ++index) {
+      const Kind kind = graph[index].kind;
+      if (graph[index].formula != nullptr) nodes_[index] = measure(graph, index);
+      if (kind == Kind::window || kind == Kind::resample || kind == Kind::loop) nodes_[index].anchor = index;
+      nodes_[index].stored = !fuse || (kind != Kind::map && nodes_[index].anchor != index);
+      for (const Fused::Use& use : nodes_[index].uses) ++readers_[use.node];
+    }
+    for (const int result : graph.results()) nodes_[result].stored = true;
+  }
+
+  std::vector<Fused> decide() && {
+    for (int index = 0; index < graph_.size(); ++index) {
+      Fused& node = nodes_[index];
+      for (const Fused::Use& use : node.uses) {
+        Fused& input = nodes_[use.node];
+        input.stored = input.stored || !affordable(node, use) || !shares_skeleton(index, use);
+        if (!input.stored) absorb(node, use);
+      }
+      // Two readers would each run the skeleton again.
+      if (node.anchor != Fused::none && readers_[index] > 1) node.stored = true;
+    }
+    return std::move(nodes_);
+  }
+
+ private:
+  bool affordable(const Fused& node, const Fused::Use& use) const {
+    const Cost& input = nodes_[use.node].cost;
+    return (use.taps - 1) * input.work <= recompute_budget &&
+           node.cost.code + use.sites * input.code <= kernel_budget.code &&
+           node.cost.argument_bytes + input.argument_bytes <= kernel_budget.argument_bytes;
+  }
+
+  bool shares_skeleton(int index, const Fused::Use& use) const {
+    const Fused& node = nodes_[index];
+    const int anchor = nodes_[use.node].anchor;
+    if (anchor == Fused::none) return true;
+    if (graph_[index].kind != Kind::window) return use.direct && node.anchor == Fused::none && !node.sums_floats;
+    const Fused& earlier = nodes_[anchor];
+    return use.node == graph_.inputs(index)[0] && graph_[anchor].kind == Kind::window && graph_[index].replicates &&
+           earlier.windows < max_windows && earlier.window_words + node.window_words <= max_window_words;
+  }
+
+  void absorb(Fused& node, const Fused::Use& use) const {
+    const Fused& input = nodes_[use.node];
+    node.cost.work += use.taps * input.cost.work;
+    node.cost.code += use.sites * input.cost.code;
+    node.cost.argument_bytes += input.cost.argument_bytes;
+    if (input.anchor == Fused::none) return;
+    if (node.anchor == Fused::none) {
+      node.anchor = input.anchor;
+    } else {
+      node.windows += nodes_[input.anchor].windows;
+      node.window_words += nodes_[input.anchor].window_words;
+    }
+  }
+
+  const graph::Graph& graph_;
+  std::vector<Fused> nodes_;
+  std::vector<int> readers_;
+};
+
+}  // namespace
+
+std::vector<Fused> decide_fusion(const graph::Graph& graph, bool fuse) { return Planner(graph, fuse).decide(); }
+
+}  // namespace onepass::plan

@@ -1,0 +1,45 @@
+// Decides which nodes are stored and which are computed inside their readers.
+#pragma once
+
+#include "graph/graph.hpp"
+
+namespace onepass::plan {
+
+/// The cost of a node together with all that is computed inside it.
+struct Cost {
+  /// Operations per pixel.
+  i64 work = 0;
+  /// Instructions to compile.
+  i64 code = 0;
+  i64 argument_bytes = 0;
+};
+
+/// Keeps compile times, the depth of tracing and a kernel's arguments (CUDA allows 4 KiB) in bounds.
+inline constexpr Cost kernel_budget{0, 2000, 3600};
+
+struct Fused {
+  static constexpr int none = -1;
+
+  /// How the node reads another.
+  struct Use {
+    int node;
+    bool direct = true;
+    /// Reads per pixel, and places in the code.
+    i64 taps = 0;
+    i64 sites = 0;
+  };
+
+  bool stored = false;
+  /// The window, resample or loop whose skeleton must surround this node.
+  int anchor = none;
+  bool sums_floats = false;
+  Cost cost;
+  /// For a window: how many are fused up to here, and the 32-bit words that they hold for each column.
+  int windows = 0;
+  int window_words = 0;
+  std::vector<Use> uses;
+};
+
+std::vector<Fused> decide_fusion(const graph::Graph& graph, bool fuse);
+
+}  // namespace onepass::plan

@@ -1,0 +1,24 @@
+#include "runtime/plan_cache.hpp"
+
+#include "base/cache.hpp"
+
+namespace onepass::runtime {
+
+std::shared_ptr<const LoadedPlan> find_plan(const graph::Graph& graph, bool fuse, device::Queue& queue) {
+  constexpr std::size_t max_kernels = 4096;
+  // Never destroyed, so that it outlives other static objects that run work.
+  static auto& cache = *new Cache<const LoadedPlan>(max_kernels);
+  std::string key = graph.key();
+  append_to_key(key, fuse, queue.device().kind, queue.device().index);
+  const auto load = [&] {
+    auto loaded = std::make_shared<LoadedPlan>();
+    loaded->plan = std::make_shared<const plan::Plan>(plan::make_plan(graph, fuse));
+    for (const plan::Kernel& kernel : loaded->plan->kernels) {
+      loaded->executables.push_back(queue.load({loaded->plan, &kernel}));
+    }
+    return loaded;
+  };
+  return cache.find(key, load, [](const LoadedPlan& loaded) { return loaded.executables.size(); });
+}
+
+}  // namespace onepass::runtime

@@ -1,0 +1,16 @@
+// Plans by graph structure, each with its kernels loaded for a device.
+#pragma once
+
+#include "device/queue.hpp"
+#include "plan/plan.hpp"
+
+namespace onepass::runtime {
+
+struct LoadedPlan {
+  std::shared_ptr<const plan::Plan> plan;
+  std::vector<std::shared_ptr<device::Executable>> executables;
+};
+
+std::shared_ptr<const LoadedPlan> find_plan(const graph::Graph& graph, bool fuse, device::Queue& queue);
+
+}  // namespace onepass::runtime
