@@ -101,8 +101,13 @@ std::string expression(const plan::Kernel& kernel, const ir::Program& program, I
     case Op::narrow: return fmt::format("decode(encode<{}>({}))", name_of(static_cast<Type>(imm)), arg(0));
     case Op::cast: return cast(program, id, arg(0));
     case Op::bitcast: return fmt::format("bit_cast<{}>({})", type_name(instruction.type), arg(0));
-    case Op::fold: return fmt::format("fold_coordinate({}, {}, {})", arg(0), arg(1), imm);
+    case Op::fold:
+      if (static_cast<Border>(imm) == Border::replicate) return fmt::format("clamp_index({}, {})", arg(0), arg(1));
+      return fmt::format("fold_coordinate({}, {}, {})", arg(0), arg(1), imm);
     default: break;
+  }
+  if (instruction.op == Op::max && instruction.type == Scalar::i32 && program[instruction.args[1]].facts.within(0, 0)) {
+    return fmt::format("not_negative({})", arg(0));
   }
   if (instruction.op == Op::round && instruction.type == Scalar::f32 && is_small(program[instruction.args[0]])) {
     return fmt::format("round_small({})", arg(0));

@@ -43,13 +43,12 @@ LaunchShape window_shape(const Tiling& tiling, Size size, i64 items, i64 residen
   // Each band first fills its windows, which favours tall ones; the last wave's idle time favours short ones.
   constexpr i64 min_band_rows = 8;
   const i64 max_band_rows = knob("K_BAND", 96);
-  const i64 warps = tiling.threads / warp_lanes;
   const i64 strips = ceil_div(size.width, i64{tiling.storing_lanes} * tiling.pixels);
-  const i64 bands = parts_for_whole_waves(size.height, strips * items, resident * warps, max_band_rows);
+  const i64 bands = parts_for_whole_waves(size.height, strips * items, resident, max_band_rows);
   const i64 rows = std::max(ceil_div(size.height, bands), min_band_rows);
   return {size,
-          {static_cast<unsigned>(ceil_div(strips * ceil_div(size.height, rows), warps)), 1},
-          {window_threads, 1},
+          {static_cast<unsigned>(strips * ceil_div(size.height, rows)), 1},
+          {warp_lanes, 1},
           static_cast<int>(rows),
           static_cast<int>(strips)};
 }

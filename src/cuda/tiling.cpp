@@ -99,7 +99,7 @@ void tile_windows(Tiling& tiling, const plan::Kernel& kernel, const Profile& pro
     right += stage.reach.right;
   }
   const auto least = static_cast<int>(std::bit_ceil(static_cast<unsigned>(ceil_div(std::max(left, right), max_halo_lanes))));
-  tiling.threads = window_threads;
+  tiling.threads = warp_lanes;
   tiling.pixels = std::max(least, widest_run(kernel, profile, profile.gathers > 0 ? 4 : knob("K_WINDOW_P", 8)));
   tiling.left_lanes = static_cast<int>(ceil_div(left, tiling.pixels));
   tiling.storing_lanes = warp_lanes - tiling.left_lanes - static_cast<int>(ceil_div(right, tiling.pixels));

@@ -35,7 +35,6 @@ union ParamArgument {
 
 constexpr int warp_lanes = 32;
 constexpr int block_threads = 256;
-constexpr int window_threads = 128;
 constexpr int resample_columns = 128;
 constexpr int resample_rows = 8;
 constexpr int accumulator_bytes = 32;

@@ -53,7 +53,7 @@ INLINE void run_map(const Arguments& a) {
   const Column width = a.frame.width;
   const Column first = (static_cast<Column>(blockIdx.x) * blockDim.x + threadIdx.x) * pixels;
   const auto warp_has_pixels = [&](Column x) { return x - lane_index() * pixels < width; };
-  const auto count_at = [&](Column x) { return static_cast<int>(greater<Column>(lesser<Column>(width - x, pixels), 0)); };
+  const auto count_at = [&](Column x) { return not_negative(lesser<Column>(width - x, pixels)); };
   if constexpr (one_row) {
 #pragma unroll 1
     for (Column x = first; warp_has_pixels(x); x += static_cast<Column>(gridDim.x) * threads * pixels) {

@@ -92,7 +92,7 @@ struct Resample {
         __syncthreads();
         const int taps_end = lesser(columns.taps(), piece + span - start);
 #pragma unroll 2
-        for (int tap = greater(0, piece - start); tap < taps_end; ++tap) {
+        for (int tap = not_negative(piece - start); tap < taps_end; ++tap) {
           const Real weight = columns.weight(weights, tap);
           UNROLLED(r, own_rows) UNROLLED(c, channels) {
             totals[r][c][0] = weighted(weight, tile[c][first_row + r][start - piece + tap], totals[r][c][0]);

@@ -37,10 +37,17 @@ INLINE f32 greater(f32 a, f32 b) { return fmaxf(a, b); }
 INLINE f64 lesser(f64 a, f64 b) { return fmin(a, b); }
 INLINE f64 greater(f64 a, f64 b) { return fmax(a, b); }
 
+// For sm_90, ptxas before CUDA 13.4 merges an integer max(x, 0) into its neighbours and gets their results wrong. It
+// cannot do that with a zero that it does not know.
+__constant__ int hidden_zero;
+INLINE int not_negative(int a) { return greater(a, hidden_zero); }
+INLINE int clamp_index(int index, int size) { return lesser(not_negative(index), size - 1); }
+
 template <class T>
 INLINE T magnitude(T a) {
   return a < 0 ? -a : a;
 }
+INLINE i32 magnitude(i32 a) { return abs(a); }
 INLINE f32 magnitude(f32 a) { return fabsf(a); }
 INLINE f64 magnitude(f64 a) { return fabs(a); }
 

@@ -32,7 +32,7 @@ struct Window {
   int row;
 
   INLINE void start(const Arguments& a, int item, int x, int y) {
-    const int first = fold_coordinate(y, a.frame.height, 0);
+    const int first = clamp_index(y, a.frame.height);
     stage.begin(a, item);
     row = first - Stage::above - Stage::below;
     upstream.start(a, item, x, first - Stage::above);
@@ -58,7 +58,7 @@ struct Window {
 
   /// For a later window. Past the top or bottom, the edge row simply stays in `out`.
   INLINE void provide(const Arguments& a, int x, int y) {
-    const int wanted = fold_coordinate(y, a.frame.height, 0);
+    const int wanted = clamp_index(y, a.frame.height);
 #pragma unroll 1
     while (row <= wanted) step(a, x, 0);
     const int warp_x = x - lane_index() * pixels;
@@ -83,19 +83,17 @@ template <class Windows>
 INLINE void run_windows(const Arguments& a) {
   constexpr int pixels = Windows::pixels;
   const int width = a.frame.width;
-  // The shuffle tells the compiler that the whole warp takes the same branches.
-  const u32 warp = __shfl_sync(all_lanes, blockIdx.x * (threads / warp_lanes) + warp_index(), 0);
+  static_assert(threads == warp_lanes, "only then does the compiler know that the warp shares its rows");
+  const u32 warp = blockIdx.x;
   const int x = (static_cast<int>(warp % a.frame.strips) * storing_lanes + lane_index() - left_lanes) * pixels;
   const int top = warp / a.frame.strips * a.frame.band_rows;
   const int bottom = lesser(top + a.frame.band_rows, a.frame.height);
   const bool stores = lane_index() >= left_lanes && lane_index() < left_lanes + storing_lanes;
-  const int count = stores ? greater(lesser(width - x, pixels), 0) : 0;
+  const int count = stores ? not_negative(lesser(width - x, pixels)) : 0;
 
   Windows windows{};
   windows.start(a, a.frame.first_item + blockIdx.z, x, top);
-  if (top < bottom) {
 #pragma unroll 1
-    while (windows.row < bottom) windows.step(a, x, windows.row >= top ? count : 0);
-  }
+  while (windows.row < bottom) windows.step(a, x, windows.row >= top ? count : 0);
   windows.stage.end(a);
 }
