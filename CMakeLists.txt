@@ -3,7 +3,7 @@ project(onepass VERSION 0.1.0 DESCRIPTION "Fused image and signal pipelines for 
 
 option(ONEPASS_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ONEPASS_BUILD_BENCH "Build onepass-bench" ${PROJECT_IS_TOP_LEVEL})
-option(ONEPASS_WERROR "Treat warnings as errors" OFF)
+option(ONEPASS_WERROR "Treat warnings as errors" $ENV{ONEPASS_WERROR})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -14,7 +14,9 @@ class Noise {
     return {items, size, bytes(items * size.width * size.height * Layout::channels), stream_};
   }
 
-  Vector<f32> signal(i64 length) { return run(stream_, Vector<u8>(bytes(length), stream_) | convert<f32>() | divide(255)); }
+  Vector<f32> signal(i64 length) {
+    return run(stream_, Vector<u8>(bytes(length), stream_) | convert<f32>() | divide(255));
+  }
 
  private:
   /// Each array starts elsewhere in one pool.

@@ -22,7 +22,10 @@ double host_us(const Stream& stream, const Call& call) {
   constexpr int burst = 100;
   std::array<double, 21> times{};
   for (double& time : times) {
-    time = elapsed_us([&] { for (int k = 0; k < burst; ++k) call(); }) / burst;
+    time = elapsed_us([&] {
+             for (int k = 0; k < burst; ++k) call();
+           }) /
+           burst;
     stream.wait();
   }
   std::ranges::sort(times);
@@ -37,9 +40,11 @@ void print_host_times(const Stream& stream) {
   const double first_use = elapsed_us([&] { run(stream, frame | to_tensor()); });
   const auto prepared = prepare(stream, frame | to_tensor());
   const auto kept = to_tensor();
-  fmt::print("\nHost time of a four-step call: prepared {:.1f} us, chain kept {:.1f} us, chain rebuilt {:.1f} us; first use {:.1f} ms\n",
-             host_us(stream, [&] { prepared(stream); }), host_us(stream, [&] { run(stream, frame | kept); }),
-             host_us(stream, [&] { run(stream, frame | to_tensor()); }), first_use / 1e3);
+  fmt::print(
+      "\nHost time of a four-step call: prepared {:.1f} us, chain kept {:.1f} us, chain rebuilt {:.1f} us; first use "
+      "{:.1f} ms\n",
+      host_us(stream, [&] { prepared(stream); }), host_us(stream, [&] { run(stream, frame | kept); }),
+      host_us(stream, [&] { run(stream, frame | to_tensor()); }), first_use / 1e3);
 }
 
 }  // namespace onepass::bench

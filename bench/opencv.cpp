@@ -25,7 +25,8 @@ struct Buffers {
 
   void to_tensor(const cv::Mat& picture, i64 item) {
     cv::split(picture, planes.data());
-    for (int k = 0; k < 3; ++k) planes.at(k).convertTo(out[3 * item + k], CV_32F, 1 / stddev.at(k), -mean.at(k) / stddev.at(k));
+    for (int k = 0; k < 3; ++k)
+      planes.at(k).convertTo(out[3 * item + k], CV_32F, 1 / stddev.at(k), -mean.at(k) / stddev.at(k));
   }
 
   void letterbox(const cv::Mat& frame, i64 item) {
@@ -115,7 +116,9 @@ void add_pointwise(Calls& calls, const Data& d) {
   calls["min_index_f32"] = [&, extremes](Buffers&, int k) { extremes(mat(d.real[k])); };
   calls["min_max_index"] = [&, extremes](Buffers&, int k) { extremes(mat(d.gray[k])); };
   calls["mean_stddev"] = [&](Buffers& t, int k) { cv::meanStdDev(mat(d.gray[k]), t.a, t.b); };
-  calls["histogram"] = [&](Buffers& t, int k) { cv::calcHist(std::vector{mat(d.gray[k])}, {0}, cv::noArray(), t.a, {256}, {0, 256}); };
+  calls["histogram"] = [&](Buffers& t, int k) {
+    cv::calcHist(std::vector{mat(d.gray[k])}, {0}, cv::noArray(), t.a, {256}, {0, 256});
+  };
 }
 
 void add_geometry(Calls& calls, const Data& d) {
@@ -124,26 +127,39 @@ void add_geometry(Calls& calls, const Data& d) {
   };
   calls["pad"] = [&](Buffers& t, int k) {
     const cv::Mat inner = mat(d.rgb[k])(cv::Rect({0, 0}, cv_size(d.size) - cv::Size(32, 32)));
-    cv::copyMakeBorder(inner, t.out[k], 16, 16, 16, 16, cv::BORDER_CONSTANT | cv::BORDER_ISOLATED, cv::Scalar::all(114));
+    cv::copyMakeBorder(inner, t.out[k], 16, 16, 16, 16, cv::BORDER_CONSTANT | cv::BORDER_ISOLATED,
+                       cv::Scalar::all(114));
   };
   calls["transpose"] = [&](Buffers& t, int k) { cv::transpose(mat(d.rgb[k]), t.out[k]); };
   calls["resize_linear"] = resize_by(cv::INTER_LINEAR);
   calls["resize_cubic"] = resize_by(cv::INTER_CUBIC);
   calls["resize_lanczos"] = resize_by(cv::INTER_LANCZOS4);
   calls["resize_area"] = resize_by(cv::INTER_AREA);
-  calls["warp_affine"] = [&](Buffers& t, int k) { cv::warpAffine(mat(d.rgb[k]), t.out[k], cv::Matx23d(ten_degrees[0].data()), cv_size(d.size)); };
-  calls["remap"] = [&](Buffers& t, int k) { cv::remap(mat(d.rgb[k]), t.out[k], mat(d.map_x), mat(d.map_y), cv::INTER_LINEAR); };
+  calls["warp_affine"] = [&](Buffers& t, int k) {
+    cv::warpAffine(mat(d.rgb[k]), t.out[k], cv::Matx23d(ten_degrees[0].data()), cv_size(d.size));
+  };
+  calls["remap"] = [&](Buffers& t, int k) {
+    cv::remap(mat(d.rgb[k]), t.out[k], mat(d.map_x), mat(d.map_y), cv::INTER_LINEAR);
+  };
 }
 
 void add_windows(Calls& calls, const Data& d) {
   for (const int n : {3, 5, 15}) {
     const std::string suffix = fmt::format("_{}", n);
-    calls["gaussian" + suffix] = [&, n](Buffers& t, int k) { cv::GaussianBlur(mat(d.gray[k]), t.out[k], {n, n}, 0.15 * n + 0.35, 0, replicate); };
-    calls["box" + suffix] = [&, n](Buffers& t, int k) { cv::blur(mat(d.gray[k]), t.out[k], {n, n}, {-1, -1}, replicate); };
+    calls["gaussian" + suffix] = [&, n](Buffers& t, int k) {
+      cv::GaussianBlur(mat(d.gray[k]), t.out[k], {n, n}, 0.15 * n + 0.35, 0, replicate);
+    };
+    calls["box" + suffix] = [&, n](Buffers& t, int k) {
+      cv::blur(mat(d.gray[k]), t.out[k], {n, n}, {-1, -1}, replicate);
+    };
     calls["median" + suffix] = [&, n](Buffers& t, int k) { cv::medianBlur(mat(d.gray[k]), t.out[k], n); };
-    calls["dilate" + suffix] = [&, n](Buffers& t, int k) { cv::dilate(mat(d.gray[k]), t.out[k], cv::Mat::ones(n, n, CV_8U)); };
+    calls["dilate" + suffix] = [&, n](Buffers& t, int k) {
+      cv::dilate(mat(d.gray[k]), t.out[k], cv::Mat::ones(n, n, CV_8U));
+    };
   }
-  calls["filter_7"] = [&](Buffers& t, int k) { cv::filter2D(mat(d.real[k]), t.out[k], -1, cv::Mat(7, 7, CV_32F, 0.02), {-1, -1}, 0, replicate); };
+  calls["filter_7"] = [&](Buffers& t, int k) {
+    cv::filter2D(mat(d.real[k]), t.out[k], -1, cv::Mat(7, 7, CV_32F, 0.02), {-1, -1}, 0, replicate);
+  };
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ Times by_events(const Stream& stream, const Work& work) {
   Times times{};
   for (std::size_t k = 0; k < runs; ++k) {
     float milliseconds = 0;
-    if (cudaEventElapsedTime(&milliseconds, marks[k], marks[k + 1]) != cudaSuccess) throw Error("CUDA's event timer failed");
+    if (cudaEventElapsedTime(&milliseconds, marks[k], marks[k + 1]) != cudaSuccess)
+      throw Error("CUDA's event timer failed");
     times[k] = 1e3 * milliseconds;
   }
   for (cudaEvent_t mark : marks) cudaEventDestroy(mark);

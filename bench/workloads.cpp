@@ -25,19 +25,28 @@ std::vector<Workload> pipelines(const Data& d) {
     const AnyExpr change = pick(d.rgb, frame) | abs_diff(pick(d.other_rgb, frame)) | gray();
     return std::vector{change | min_max_index(), change | mean_stddev()};
   };
-  const auto crops = [&, to_tensor](Frame) { return std::vector{(d.rgb[0] | crop_resize(d.device_boxes, crop_size) | to_tensor).erased()}; };
-  const auto energy = [&](Frame) { return std::vector{((d.signals[0] * d.signals[1] + d.signals[2]) | square() | sum()).erased()}; };
+  const auto crops = [&, to_tensor](Frame) {
+    return std::vector{(d.rgb[0] | crop_resize(d.device_boxes, crop_size) | to_tensor).erased()};
+  };
+  const auto energy = [&](Frame) {
+    return std::vector{((d.signals[0] * d.signals[1] + d.signals[2]) | square() | sum()).erased()};
+  };
   // At 3:1 a linear resize needs one luma or RGB row in three, and two chroma rows in three.
   return {
-      {"letterbox", 95, videos * (area(video_size) + tensor_bytes), on(d.video, letterbox(tensor_size) | to_tensor), videos, videos},
+      {"letterbox", 95, videos * (area(video_size) + tensor_bytes), on(d.video, letterbox(tensor_size) | to_tensor),
+       videos, videos},
       {"nv12_letterbox", 110, videos * (area(video_size) * 2 / 3 + tensor_bytes),
-       on(d.nv12_video, from_nv12(YuvMatrix::bt709, YuvRange::limited) | letterbox(tensor_size) | to_tensor), videos, videos},
+       on(d.nv12_video, from_nv12(YuvMatrix::bt709, YuvRange::limited) | letterbox(tensor_size) | to_tensor), videos,
+       videos},
       {"crops", 110, 3 * pixels + box_count * 12 * area(crop_size), crops, 1},
-      {"tone", 21.5, 6 * pixels, on(d.rgb, subtract(offset) | multiply(gain, {.scale = 2}) | add(lift) | divide(divisor)), d.frames},
+      {"tone", 21.5, 6 * pixels,
+       on(d.rgb, subtract(offset) | multiply(gain, {.scale = 2}) | add(lift) | divide(divisor)), d.frames},
       {"thumbnail", 26, 3 * pixels + area(d.scaled(1, 3)),
-       on(d.rgb, resize(d.scaled(1, 3), {Interpolation::lanczos}) | gray() | threshold(128, When::less) | sharpen()), d.frames},
+       on(d.rgb, resize(d.scaled(1, 3), {Interpolation::lanczos}) | gray() | threshold(128, When::less) | sharpen()),
+       d.frames},
       {"edges", 25, 4 * pixels,
-       on(d.rgb, gray() | gaussian(1.1, {.size = 5}) | gradient_magnitude(Norm::l1) | compare(100, When::greater)), d.frames},
+       on(d.rgb, gray() | gaussian(1.1, {.size = 5}) | gradient_magnitude(Norm::l1) | compare(100, When::greater)),
+       d.frames},
       {"inspect", 24, 6 * pixels, inspect, d.frames},
       {"energy", 275, 12.0 * static_cast<double>(d.signals[0].length()), energy, 1},
   };
@@ -45,7 +54,8 @@ std::vector<Workload> pipelines(const Data& d) {
 
 std::vector<Workload> single_steps(const Data& d) {
   std::vector<Workload> steps;
-  const auto step = [&](std::string name, double target, double bytes_per_pixel, std::function<std::vector<AnyExpr>(Frame)> exprs) {
+  const auto step = [&](std::string name, double target, double bytes_per_pixel,
+                        std::function<std::vector<AnyExpr>(Frame)> exprs) {
     steps.push_back({std::move(name), target, bytes_per_pixel * area(d.size), std::move(exprs), d.frames});
   };
   const auto shrink = [&](Interpolation interpolation) { return on(d.rgb, resize(d.scaled(2, 3), {interpolation})); };
@@ -57,7 +67,8 @@ std::vector<Workload> single_steps(const Data& d) {
   step("gray", 13, 4, on(d.rgb, gray()));
   step("convert", 48, 15, on(d.rgb, convert<f32>()));
   step("from_nv12", 17, 4.5, on(d.nv12, from_nv12(YuvMatrix::bt709, YuvRange::limited)));
-  step("pad", 21, 6, on(d.rgb.view({0, 0, d.size.width - 32, d.size.height - 32}), pad({16, 16, 16, 16, Border::constant, 114})));
+  step("pad", 21, 6,
+       on(d.rgb.view({0, 0, d.size.width - 32, d.size.height - 32}), pad({16, 16, 16, 16, Border::constant, 114})));
   step("transpose", 24, 6, on(d.rgb, transpose()));
   step("resize_linear", 14.5, shrink_bytes, shrink(Interpolation::linear));
   step("resize_cubic", 23, shrink_bytes, shrink(Interpolation::cubic));

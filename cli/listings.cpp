@@ -28,7 +28,8 @@ std::string meaning(const Parameter& parameter) {
 void print_help(const Descriptor& step) {
   fmt::print("{}: {}\n", step.name, step.summary);
   for (const Parameter& parameter : step.parameters) {
-    const std::string usage = fmt::format("{}={}", parameter.name, parameter.fallback.empty() ? "..." : parameter.fallback);
+    const std::string usage =
+        fmt::format("{}={}", parameter.name, parameter.fallback.empty() ? "..." : parameter.fallback);
     fmt::print("  {:<22} {}\n", usage, meaning(parameter));
   }
   if (!step.npp.empty()) fmt::print("Replaces {}.\n", fmt::join(step.npp, ", "));
@@ -38,7 +39,8 @@ void print_markdown(const Descriptor& step) {
   fmt::print("\n## {}\n\n{}\n", step.name, step.summary);
   if (!step.parameters.empty()) fmt::print("\n| argument | default | meaning |\n|---|---|---|\n");
   for (const Parameter& parameter : step.parameters) {
-    fmt::print("| `{}` | {} | {} |\n", parameter.name, parameter.fallback.empty() ? "required" : parameter.fallback, meaning(parameter));
+    fmt::print("| `{}` | {} | {} |\n", parameter.name, parameter.fallback.empty() ? "required" : parameter.fallback,
+               meaning(parameter));
   }
   if (!step.npp.empty()) fmt::print("\nReplaces `{}`.\n", fmt::join(step.npp, "`, `"));
 }
@@ -66,7 +68,10 @@ int list_steps(const std::string& name, Listing listing) {
 int list_devices() {
   for (const auto& [device, description, problem] : devices()) {
     fmt::print("{:<7} {}{}{}\n", to_string(device), description,
-               problem.empty() ? "" : description.empty() ? "not usable: " : "; not usable: ", problem);
+               problem.empty()       ? ""
+               : description.empty() ? "not usable: "
+                                     : "; not usable: ",
+               problem);
   }
   return 0;
 }

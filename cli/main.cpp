@@ -8,7 +8,8 @@
 namespace onepass::cli {
 
 void report(std::string message) {
-  std::ranges::replace_if(message, [](unsigned char c) { return c < ' '; }, ' ');
+  std::ranges::replace_if(
+      message, [](unsigned char c) { return c < ' '; }, ' ');
   std::fputs(("onepass: " + message + "\n").c_str(), stderr);
 }
 
@@ -19,7 +20,8 @@ void add_chain_options(CLI::App& command, RunRequest& request) {
   command.add_option("INPUT", request.inputs, "JPEG, PNG or NPY files")->required();
   command.add_option("--device", request.device, "auto, cpu, cuda or cuda:N")->capture_default_str();
   command.add_flag("--no-fuse", request.unfused, "Store each step before the next; the results are the same");
-  command.add_option("--max-pixels", request.read.max_pixels, "Refuse a JPEG or PNG with more pixels")->capture_default_str();
+  command.add_option("--max-pixels", request.read.max_pixels, "Refuse a JPEG or PNG with more pixels")
+      ->capture_default_str();
 }
 
 int dispatch(int argc, char** argv) {

@@ -30,7 +30,8 @@ Json to_json(const Array& constant, const Stream& stream) {
   std::vector<std::byte> host(shape.bytes());
   constant.to_host(host, stream);
   Json items = Json::array();
-  for (i64 k = 0; k < shape.elements(); ++k) items[k / shape.channels].push_back(to_json(shape.type, &host[k * size_of(shape.type)]));
+  for (i64 k = 0; k < shape.elements(); ++k)
+    items[k / shape.channels].push_back(to_json(shape.type, &host[k * size_of(shape.type)]));
   return shape.batched ? items : items[0];
 }
 
@@ -39,7 +40,8 @@ void run_on_file(const RunRequest& request, const AnyChain& chain, const std::st
   const AnyExpr expr = AnyExpr(read_array(input, stream, request.read)) | chain;
   const std::vector<std::string_view> parts = expr.parts();
   if (parts.empty() == output.empty()) {
-    throw SyntaxError(parts.empty() ? "the result is an array, so give -o OUTPUT" : "a statistic is printed, so leave out -o");
+    throw SyntaxError(parts.empty() ? "the result is an array, so give -o OUTPUT"
+                                    : "a statistic is printed, so leave out -o");
   }
   const std::vector<Array> results = run(stream, std::array{expr}, {.fuse = !request.unfused});
   if (parts.empty()) return write_array(output, results[0], stream);
@@ -86,7 +88,8 @@ int run_chain(const RunRequest& request) {
       throw;
     } catch (const Error& error) {
       const std::string message = error.what();
-      report(outputs.size() > 1 && message.find(input) == std::string::npos ? fmt::format("{}: {}", input, message) : message);
+      report(outputs.size() > 1 && message.find(input) == std::string::npos ? fmt::format("{}: {}", input, message)
+                                                                            : message);
       code = 1;
     }
   }

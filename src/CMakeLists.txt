@@ -1,7 +1,7 @@
 find_package(TBB REQUIRED)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libjpeg spng libexif)
+pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET GLOBAL libjpeg spng libexif)
 find_path(FP16_INCLUDE_DIR fp16.h REQUIRED)
 
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedTexts.cmake)

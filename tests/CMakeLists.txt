@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(onepass-tests ${sources})
+target_link_libraries(onepass-tests PRIVATE onepass::io onepass_internals GTest::gmock_main nlohmann_json::nlohmann_json
+                      PkgConfig::CODECS)
+target_compile_definitions(onepass-tests PRIVATE ONEPASS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# The tests spend their time in the library, so optimising them would only slow the build.
+target_compile_options(onepass-tests PRIVATE -O1)
+add_dependencies(onepass-tests onepass_cli)
+foreach(peer cuda npp opencv)
+  if(TARGET peer_${peer})
+    target_sources(onepass-tests PRIVATE peers/${peer}_test.cpp)
+    target_link_libraries(onepass-tests PRIVATE peer_${peer})
+  endif()
+endforeach()
+gtest_discover_tests(onepass-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                     PROPERTIES ENVIRONMENT ONEPASS_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+
+add_test(NAME installed_package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_package.sh ${PROJECT_SOURCE_DIR}
+         ${PROJECT_BINARY_DIR})
+
+foreach(mistake WRONG_LAYOUT WRONG_FORM WRONG_DESTINATION)
+  add_test(NAME compile_error_${mistake} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${mistake}
+           -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/mistakes.cpp)
+  set_tests_properties(compile_error_${mistake} PROPERTIES PASS_REGULAR_EXPRESSION
+                       "onepass: this step does not take|no matching function for call to .run_into")
+endforeach()

@@ -56,7 +56,8 @@ void write_element(Type type, Number value, void* element) {
     if constexpr (is_half<T>) {
       stored = narrow<T>(rounded_to_odd(value));
     } else if constexpr (std::is_integral_v<T>) {
-      stored = std::isnan(value) ? T{} : static_cast<T>(std::clamp(std::rint(value), lowest_of(type), highest_of(type)));
+      stored =
+          std::isnan(value) ? T{} : static_cast<T>(std::clamp(std::rint(value), lowest_of(type), highest_of(type)));
     } else {
       stored = static_cast<T>(value);
     }

@@ -37,7 +37,11 @@ ir::Program with_own_rows(const ir::Program& source) {
 class Scheduler {
  public:
   Scheduler(Code& code, const plan::Kernel& kernel)
-      : code_(code), program_(code.program), kernel_(kernel), guards_(find_guards(program_)), users_(program_.code.size()),
+      : code_(code),
+        program_(code.program),
+        kernel_(kernel),
+        guards_(find_guards(program_)),
+        users_(program_.code.size()),
         done_(program_.code.size()) {
     for (Id id = 0; id < program_.size(); ++id) {
       for (const Id arg : program_[id].args) {
@@ -64,7 +68,8 @@ class Scheduler {
 
  private:
   bool is_direct(Id id) const {
-    return id != none && program_[id].op == Op::load && kernel_.skeleton == plan::Skeleton::map && ir::is_direct(program_, id);
+    return id != none && program_[id].op == Op::load && kernel_.skeleton == plan::Skeleton::map &&
+           ir::is_direct(program_, id);
   }
 
   bool only_addresses_direct_loads(Id id) const {
@@ -87,8 +92,8 @@ class Scheduler {
   void add_load(Id id) {
     const ir::Instruction& load = program_[id];
     const Format& format = kernel_.buffers[load.imm[0]].format;
-    const auto [entry, added] = fetch_of_.try_emplace({load.imm[0], load.args[0], load.args[1], load.args[2], guards_[id]},
-                                                      static_cast<int>(code_.fetches.size()));
+    const auto [entry, added] = fetch_of_.try_emplace(
+        {load.imm[0], load.args[0], load.args[1], load.args[2], guards_[id]}, static_cast<int>(code_.fetches.size()));
     if (added) {
       Fetch& fetch = code_.fetches.emplace_back(Fetch{load.imm[0], format, is_direct(id)});
       if (!format.planar && format.channels > 1) fetch.split = find_split(size_of(format.type), format.channels);

@@ -16,8 +16,8 @@ bool is_consecutive(const i32* columns, int count) {
 }
 
 template <i64 Bytes>
-void gather(std::byte* __restrict packed, const std::byte* base, const Strides& strides, const std::array<Coordinates, 3>& at,
-            int count) {
+void gather(std::byte* __restrict packed, const std::byte* base, const Strides& strides,
+            const std::array<Coordinates, 3>& at, int count) {
   const auto [x, y, item] = at;
   if (x.wide && !y.wide && !item.wide) {
     const std::byte* row = base + y[0] * strides.row + item[0] * strides.item;
@@ -64,17 +64,19 @@ void fetch_run(const Fetch& fetch, const device::View& view, const std::byte* fi
   const Rows planes = planes_of(scratch);
   if (fetch.split != nullptr) fetch.split(first, planes.data(), count);
   for (int c = 0; c < fetch.format.channels; ++c) {
-    if (rows[c] != nullptr) fetch.decode[c](fetch.split != nullptr ? planes[c] : first + c * view.strides.plane, rows[c], count);
+    if (rows[c] != nullptr)
+      fetch.decode[c](fetch.split != nullptr ? planes[c] : first + c * view.strides.plane, rows[c], count);
   }
 }
 
-void fetch_scattered(const Fetch& fetch, const device::View& view, const std::array<Coordinates, 3>& at, const Rows& rows,
-                     int count, PixelScratch& scratch) {
+void fetch_scattered(const Fetch& fetch, const device::View& view, const std::array<Coordinates, 3>& at,
+                     const Rows& rows, int count, PixelScratch& scratch) {
   const Gather gather = gather_for(pixel_step(fetch.format));
   device::View gathered{scratch.packed.data(), {.plane = PixelScratch::plane_bytes}, {}};
   for (int plane = 0; plane < plane_count(fetch.format); ++plane) {
     if (fetch.format.planar && rows[plane] == nullptr) continue;
-    gather(gathered.data + plane * gathered.strides.plane, view.data + plane * view.strides.plane, view.strides, at, count);
+    gather(gathered.data + plane * gathered.strides.plane, view.data + plane * view.strides.plane, view.strides, at,
+           count);
   }
   fetch_run(fetch, gathered, gathered.data, rows, count, scratch);
 }

@@ -26,8 +26,8 @@ std::byte* pixel_address(const device::View& view, const Format& format, i64 x, 
 /// `count` neighbours from `first`, into the rows of the channels that the fetch needs.
 void fetch_run(const Fetch& fetch, const device::View& view, const std::byte* first, const Rows& rows, int count,
                PixelScratch& scratch);
-void fetch_scattered(const Fetch& fetch, const device::View& view, const std::array<Coordinates, 3>& at, const Rows& rows,
-                     int count, PixelScratch& scratch);
+void fetch_scattered(const Fetch& fetch, const device::View& view, const std::array<Coordinates, 3>& at,
+                     const Rows& rows, int count, PixelScratch& scratch);
 
 /// Writes some of a program's outputs to a buffer.
 class Writer {

@@ -35,7 +35,8 @@ class HostQueue : public device::Queue {
   void* allocate(i64 bytes) override {
     {
       const std::lock_guard lock(mutex_);
-      const auto found = std::find_if(spare_.rbegin(), spare_.rend(), [&](const Block& block) { return block.bytes == bytes; });
+      const auto found =
+          std::find_if(spare_.rbegin(), spare_.rend(), [&](const Block& block) { return block.bytes == bytes; });
       if (found != spare_.rend()) {
         void* memory = found->memory;
         spare_bytes_ -= bytes;
@@ -56,7 +57,8 @@ class HostQueue : public device::Queue {
     constexpr std::size_t max_spare_blocks = 32;
     const std::lock_guard lock(mutex_);
     spare_.push_back({memory, bytes});
-    for (spare_bytes_ += bytes; spare_bytes_ > max_spare_bytes || spare_.size() > max_spare_blocks; spare_.pop_front()) {
+    for (spare_bytes_ += bytes; spare_bytes_ > max_spare_bytes || spare_.size() > max_spare_blocks;
+         spare_.pop_front()) {
       submit([oldest = spare_.front().memory] { std::free(oldest); });
       spare_bytes_ -= spare_.front().bytes;
     }
@@ -64,7 +66,8 @@ class HostQueue : public device::Queue {
 
   void zero(void* memory, const device::Rows& rows) override {
     submit([=] {
-      for (i64 row = 0; row < rows.count; ++row) std::memset(static_cast<std::byte*>(memory) + row * rows.pitch, 0, rows.bytes);
+      for (i64 row = 0; row < rows.count; ++row)
+        std::memset(static_cast<std::byte*>(memory) + row * rows.pitch, 0, rows.bytes);
     });
   }
 
@@ -79,8 +82,8 @@ class HostQueue : public device::Queue {
   void download(void* host, const void* memory, const device::Rows& rows) override {
     submit([=] {
       for (i64 row = 0; row < rows.count; ++row) {
-        std::memcpy(static_cast<std::byte*>(host) + row * rows.bytes, static_cast<const std::byte*>(memory) + row * rows.pitch,
-                    rows.bytes);
+        std::memcpy(static_cast<std::byte*>(host) + row * rows.bytes,
+                    static_cast<const std::byte*>(memory) + row * rows.pitch, rows.bytes);
       }
     });
   }
@@ -121,7 +124,8 @@ class HostTask : public device::Task {
 
 class HostExecutable : public device::Executable {
  public:
-  explicit HostExecutable(std::shared_ptr<const plan::Kernel> kernel) : compiled_(std::make_shared<Compiled>(std::move(kernel))) {}
+  explicit HostExecutable(std::shared_ptr<const plan::Kernel> kernel)
+      : compiled_(std::make_shared<Compiled>(std::move(kernel))) {}
 
   std::unique_ptr<device::Task> bind(device::Bindings bindings) override {
     return std::make_unique<HostTask>(compiled_, std::move(bindings));

@@ -16,7 +16,9 @@ struct Axis {
         taps(weights.size.height),
         step(weights.size.width == 1 ? 0 : weight_bytes) {}
 
-  const std::byte* weight(i64 position, i64 tap) const { return weights.data + tap * weights.strides.row + position * step; }
+  const std::byte* weight(i64 position, i64 tap) const {
+    return weights.data + tap * weights.strides.row + position * step;
+  }
 
   const i32* starts;
   const device::View& weights;
@@ -28,8 +30,13 @@ struct Axis {
 class SourceRows {
  public:
   SourceRows(Machine& machine, i64 first, i64 span, i64 channels, i64 real_bytes, i64 taps)
-      : machine_(machine), first_(first), span_(span), real_bytes_(real_bytes), row_bytes_(span * channels * real_bytes),
-        held_(taps * row_bytes_ <= max_bytes ? taps : 1, std::numeric_limits<i64>::min()), memory_(held_.size() * row_bytes_) {}
+      : machine_(machine),
+        first_(first),
+        span_(span),
+        real_bytes_(real_bytes),
+        row_bytes_(span * channels * real_bytes),
+        held_(taps * row_bytes_ <= max_bytes ? taps : 1, std::numeric_limits<i64>::min()),
+        memory_(held_.size() * row_bytes_) {}
 
   /// Channel after channel.
   const std::byte* row(i64 y) {
@@ -73,7 +80,8 @@ void run_resample(Worker& worker, const Tile& tile) {
   const i32 first = columns.starts[x];
   const i64 span = columns.starts[x + width - 1] + columns.taps - first;
   std::vector<i32> starts(width);
-  std::transform(columns.starts + x, columns.starts + x + width, starts.begin(), [&](i32 start) { return start - first; });
+  std::transform(columns.starts + x, columns.starts + x + width, starts.begin(),
+                 [&](i32 start) { return start - first; });
   const bool slides = std::ranges::adjacent_find(starts, [](i32 a, i32 b) { return b != a + 1; }) == starts.end();
 
   SourceRows source_rows(worker.stage(0), first, span, channels, bytes, rows.taps);
@@ -89,7 +97,8 @@ void run_resample(Worker& worker, const Tile& tile) {
     for (i64 tap = 0; tap < rows.taps; ++tap) {
       const std::byte* row = source_rows.row(rows.starts[y] + tap);
       for (i64 c = 0; c < channels; ++c) {
-        weigh(&column_sums[c * span * bytes], row + c * span * bytes, nullptr, rows.weight(y, tap), true, static_cast<int>(span));
+        weigh(&column_sums[c * span * bytes], row + c * span * bytes, nullptr, rows.weight(y, tap), true,
+              static_cast<int>(span));
       }
     }
     for (i64 c = 0; c < channels; ++c) {

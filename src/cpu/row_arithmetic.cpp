@@ -35,7 +35,8 @@ void over_row(const Operands& operands) {
   const auto [out, in, mask, lanes, imm] = operands;
   for (int first = 0; first < lanes; first += block_lanes) {
     over_block<formula>(static_cast<Out*>(out) + first, static_cast<const A*>(in[0]) + (first & mask[0]),
-                        static_cast<const B*>(in[1]) + (first & mask[1]), static_cast<const C*>(in[2]) + (first & mask[2]));
+                        static_cast<const B*>(in[1]) + (first & mask[1]),
+                        static_cast<const C*>(in[2]) + (first & mask[2]));
   }
 }
 
@@ -116,7 +117,8 @@ RowOp real_op(const ir::Program& program, const ir::Instruction& instruction) {
     case Op::max: return careful ? over_row<F::careful_max, T> : over_row<F::max, T>;
     case Op::bitcast: return over_row<F::copy, T>;
     case Op::narrow:
-      return static_cast<Type>(instruction.imm[0]) == Type::f16 ? over_row<through<f16>, f32> : over_row<through<bf16>, f32>;
+      return static_cast<Type>(instruction.imm[0]) == Type::f16 ? over_row<through<f16>, f32>
+                                                                : over_row<through<bf16>, f32>;
     default: return nullptr;
   }
 }
@@ -159,7 +161,8 @@ struct Finder {
       case Op::equal: return over_row<F::equal, i32, T>;
       case Op::select: return over_row<F::select, T, i32, T>;
       case Op::cast:
-        return visit_scalar(instruction.type, []<class To>(To) -> RowOp { return over_row<Formulas<To>::template cast<T>, To, T>; });
+        return visit_scalar(instruction.type,
+                            []<class To>(To) -> RowOp { return over_row<Formulas<To>::template cast<T>, To, T>; });
       default: break;
     }
     if constexpr (F::real) {

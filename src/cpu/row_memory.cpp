@@ -34,8 +34,9 @@ void convert(const void* from, void* to, int count) {
 
 /// What a load of T gives.
 template <class T>
-using Loaded = std::conditional_t<std::is_integral_v<T>, std::conditional_t<sizeof(T) < 4 || std::is_same_v<T, i32>, i32, i64>,
-                                  std::conditional_t<sizeof(T) == 8, f64, f32>>;
+using Loaded =
+    std::conditional_t<std::is_integral_v<T>, std::conditional_t<sizeof(T) < 4 || std::is_same_v<T, i32>, i32, i64>,
+                       std::conditional_t<sizeof(T) == 8, f64, f32>>;
 template <class T>
 using Carried = std::conditional_t<sizeof(T) <= 2, f32, Loaded<T>>;
 
@@ -92,11 +93,13 @@ constexpr std::array<Join, 3> joins{join<T, 2>, join<T, 3>, join<T, 4>};
 }  // namespace
 
 Convert decoder(Type from, ir::Scalar to) {
-  return visit_type(from, [&]<class T>(T) -> Convert { return is_real(to) ? convert<T, Carried<T>> : convert<T, Loaded<T>>; });
+  return visit_type(
+      from, [&]<class T>(T) -> Convert { return is_real(to) ? convert<T, Carried<T>> : convert<T, Loaded<T>>; });
 }
 
 Convert encoder(ir::Scalar from, Type to) {
-  return visit_type(to, [&]<class T>(T) -> Convert { return is_real(from) ? convert<Carried<T>, T> : convert<Loaded<T>, T>; });
+  return visit_type(
+      to, [&]<class T>(T) -> Convert { return is_real(from) ? convert<Carried<T>, T> : convert<Loaded<T>, T>; });
 }
 
 Split splitter(int element_bytes, int channels) {

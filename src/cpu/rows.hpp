@@ -48,7 +48,8 @@ struct Folds {
 Folds find_folds(ir::Scalar type);
 
 /// sums[i] += weights[i] * values[i], where the weight is not zero; `values[starts[i]]` if there are starts.
-using Weigh = void (*)(void* sums, const void* values, const i32* starts, const void* weights, bool one_weight, int count);
+using Weigh = void (*)(void* sums, const void* values, const i32* starts, const void* weights, bool one_weight,
+                       int count);
 Weigh find_weigh(ir::Scalar type);
 
 /// Calls `visit` with a value of the C++ type that holds `type`.

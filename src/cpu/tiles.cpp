@@ -20,7 +20,8 @@ Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
     // Keeps the source footprint of a row near a strip's length.
     const auto* starts = reinterpret_cast<const i32*>(bindings.buffers[kernel.columns.starts].data);
     const i64 footprint = starts[bindings.size.width - 1] - starts[0] + 1;
-    width = std::clamp<i64>(2 * width * bindings.size.width / footprint / block_lanes * block_lanes, block_lanes, width);
+    width =
+        std::clamp<i64>(2 * width * bindings.size.width / footprint / block_lanes * block_lanes, block_lanes, width);
   }
   width = std::clamp<i64>(bindings.size.width, 1, width);
   return {width, kernel.skeleton == Skeleton::loop ? 8 : tile_pixels / std::max<i64>(width, strip_lanes)};
@@ -44,11 +45,13 @@ void run_tiles(const Compiled& compiled, device::Bindings bindings) {
   }
   const auto totals_of = [&](i64 tile) { return std::span(totals).subspan(tile * accumulators, accumulators); };
 
-  tbb::enumerable_thread_specific<std::unique_ptr<Worker>> workers([&] { return std::make_unique<Worker>(compiled, bindings); });
+  tbb::enumerable_thread_specific<std::unique_ptr<Worker>> workers(
+      [&] { return std::make_unique<Worker>(compiled, bindings); });
   tbb::parallel_for(i64{0}, per_item * bindings.items, [&](i64 index) {
     const i64 x = index % per_item % across * step.width;
     const i64 y = index % per_item / across * step.height;
-    const Tile tile{index / per_item, {x, y, std::min(step.width, size.width - x), std::min(step.height, size.height - y)}};
+    const Tile tile{index / per_item,
+                    {x, y, std::min(step.width, size.width - x), std::min(step.height, size.height - y)}};
     Worker& worker = *workers.local();
     worker.begin_tile(tile, totals_of(index));
     skeletons.at(static_cast<std::size_t>(kernel.skeleton))(worker, tile);

@@ -52,7 +52,8 @@ class Windows {
     for (void* output : worker_.stage(k).outputs()) {
       auto* row = static_cast<std::byte*>(output);
       for (i64 lane = 0; lane < first; ++lane) std::memcpy(row + lane * bytes, row + first * bytes, bytes);
-      for (i64 lane = last + 1; lane < worker_.stage(k).lanes(); ++lane) std::memcpy(row + lane * bytes, row + last * bytes, bytes);
+      for (i64 lane = last + 1; lane < worker_.stage(k).lanes(); ++lane)
+        std::memcpy(row + lane * bytes, row + last * bytes, bytes);
     }
   }
 

@@ -95,7 +95,8 @@ void Worker::end_tile() {
   for (int channel = 0; channel < channels; ++channel) {
     i64* result = counts_of(channel);
     for (std::size_t bin = 0; bin < bins; ++bin) {
-      if (const u32 count = std::exchange(counts_[channel * bins + bin], 0); count != 0) add_atomically(result[bin], count);
+      if (const u32 count = std::exchange(counts_[channel * bins + bin], 0); count != 0)
+        add_atomically(result[bin], count);
     }
   }
 }
@@ -109,7 +110,8 @@ void Worker::finish_item(i64 item, std::span<const Total> totals) {
   machine.begin_item(item);
   machine.begin_strip(0, 1);
   machine.run_row(0, inputs);
-  for (const Writer& writer : compiled_.finish_writers) writer.write(bindings_, machine.outputs(), 0, 0, item, 1, scratch_);
+  for (const Writer& writer : compiled_.finish_writers)
+    writer.write(bindings_, machine.outputs(), 0, 0, item, 1, scratch_);
 }
 
 }  // namespace onepass::cpu

@@ -36,7 +36,8 @@ DiskCache::DiskCache(const fs::path& folder, std::uintmax_t max_bytes) : max_byt
 DiskCache DiskCache::from_environment() {
   constexpr std::uintmax_t max_bytes = 256 << 20;
   if (const char* folder = std::getenv("ONEPASS_CACHE_DIR")) return {folder, max_bytes};
-  if (const char* base = std::getenv("XDG_CACHE_HOME"); base != nullptr && *base == '/') return {fs::path(base) / "onepass", max_bytes};
+  if (const char* base = std::getenv("XDG_CACHE_HOME"); base != nullptr && *base == '/')
+    return {fs::path(base) / "onepass", max_bytes};
   const char* home = std::getenv("HOME");
   return {home != nullptr ? fs::path(home) / ".cache" / "onepass" : fs::path(), max_bytes};
 }
@@ -74,7 +75,8 @@ void DiskCache::store(std::string_view key, Bytes value) const try {
 void DiskCache::evict() const {
   std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
-    if (entry.path().extension() == extension) entries.emplace_back(entry.last_write_time(), entry.file_size(), entry.path());
+    if (entry.path().extension() == extension)
+      entries.emplace_back(entry.last_write_time(), entry.file_size(), entry.path());
   }
   std::ranges::sort(entries, std::greater());
   std::uintmax_t kept = 0;

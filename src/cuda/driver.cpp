@@ -18,7 +18,8 @@ Driver load() {
   Driver api{std::move(library)};
   const Status status = api.init(0);
   if (status == no_device || status == stub_library) fail<NoGpu>("the NVIDIA driver shows no GPU");
-  if (status != success) fail("the NVIDIA driver failed to start: {}; the cpu device still works", describe(api, status));
+  if (status != success)
+    fail("the NVIDIA driver failed to start: {}; the cpu device still works", describe(api, status));
   return api;
 }
 

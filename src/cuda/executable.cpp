@@ -23,15 +23,19 @@ ParamArgument to_argument(ir::Scalar type, Number value) {
 
 class Launch : public device::Task {
  public:
-  Launch(const Gpu& gpu, Handle function, const plan::Kernel& kernel, const LaunchShape& shape, const device::Bindings& bindings)
+  Launch(const Gpu& gpu, Handle function, const plan::Kernel& kernel, const LaunchShape& shape,
+         const device::Bindings& bindings)
       : gpu_(gpu), function_(function), shape_(shape), items_(bindings.items) {
-    operands_.reserve(sizeof(BufferArgument) * bindings.buffers.size() + sizeof(ParamArgument) * bindings.params.size());
+    operands_.reserve(sizeof(BufferArgument) * bindings.buffers.size() +
+                      sizeof(ParamArgument) * bindings.params.size());
     for (const auto& [data, strides, size] : bindings.buffers) {
       append(BufferArgument{reinterpret_cast<char*>(data), strides.row, strides.plane, strides.item,
                             static_cast<int>(size.width), static_cast<int>(size.height)});
     }
-    for (std::size_t k = 0; k < bindings.params.size(); ++k) append(to_argument(kernel.params[k].type, bindings.params[k]));
-    if (sizeof(Frame) + operands_.size() + sizeof(ParamArgument) > max_argument_bytes) fail("a kernel has too many arguments");
+    for (std::size_t k = 0; k < bindings.params.size(); ++k)
+      append(to_argument(kernel.params[k].type, bindings.params[k]));
+    if (sizeof(Frame) + operands_.size() + sizeof(ParamArgument) > max_argument_bytes)
+      fail("a kernel has too many arguments");
 
     const i64 blocks = i64{shape.grid[0]} * shape.grid[1];
     if (!kernel.accumulators.empty() && blocks > 1) {
@@ -49,15 +53,21 @@ class Launch : public device::Task {
     if (ticket_bytes_ != 0) queue.zero(scratch, {ticket_bytes_, 1, ticket_bytes_});
     if (counts_) device::zero_counts(queue, *counts_, items_);
 
-    Frame frame{shape_.size.width, static_cast<int>(shape_.size.height), 0, shape_.band_rows, shape_.strips,
-                static_cast<unsigned*>(scratch), static_cast<std::byte*>(scratch) + ticket_bytes_};
+    Frame frame{shape_.size.width,
+                static_cast<int>(shape_.size.height),
+                0,
+                shape_.band_rows,
+                shape_.strips,
+                static_cast<unsigned*>(scratch),
+                static_cast<std::byte*>(scratch) + ticket_bytes_};
     alignas(Frame) std::array<std::byte, max_argument_bytes> arguments;
     std::ranges::copy(operands_, arguments.begin() + sizeof frame);
     void* pointer = arguments.data();
     for (; frame.first_item < items_; frame.first_item += max_grid_items) {
       std::memcpy(arguments.data(), &frame, sizeof frame);
-      check(driver().launch(function_, shape_.grid[0], shape_.grid[1], std::min(items_ - frame.first_item, max_grid_items),
-                            shape_.block[0], shape_.block[1], 1, 0, queue.native_handle(), &pointer, nullptr),
+      check(driver().launch(function_, shape_.grid[0], shape_.grid[1],
+                            std::min(items_ - frame.first_item, max_grid_items), shape_.block[0], shape_.block[1], 1, 0,
+                            queue.native_handle(), &pointer, nullptr),
             "launch a kernel");
     }
   }
@@ -89,7 +99,8 @@ class Variants : public device::Executable {
     const Function function = function_for(variant);
     // Occupancy depends on what was fused, and the order of a float sum must not.
     const int resident = kernel_->sums_floats() ? 8 * gpu_.multiprocessors() : function.resident_blocks;
-    const LaunchShape shape = choose_launch_shape(kernel_->skeleton, tiling_, variant, bindings.size, bindings.items, resident);
+    const LaunchShape shape =
+        choose_launch_shape(kernel_->skeleton, tiling_, variant, bindings.size, bindings.items, resident);
     return std::make_unique<Launch>(gpu_, function.handle, *kernel_, shape, bindings);
   }
 
@@ -97,7 +108,8 @@ class Variants : public device::Executable {
   Function function_for(Variant variant) {
     Slot& slot = slots_.at(variant.index());
     const std::lock_guard lock(slot.mutex);
-    if (slot.function.handle == nullptr) slot.function = gpu_.function(write_source(*kernel_, tiling_, variant), tiling_.threads);
+    if (slot.function.handle == nullptr)
+      slot.function = gpu_.function(write_source(*kernel_, tiling_, variant), tiling_.threads);
     return slot.function;
   }
 

@@ -21,8 +21,10 @@ std::string literal(Scalar type, Number value) {
   }
   const auto integer = static_cast<i128>(value);
   const auto low = static_cast<std::uint64_t>(integer);
-  if (type == Scalar::i128) return fmt::format("(i128({}ll) * (i128(1) << 64) + {}ull)", static_cast<i64>(integer >> 64), low);
-  return type == Scalar::i64 ? fmt::format("i64({:#x}ull)", low) : fmt::format("{}({})", type_name(type), static_cast<i64>(low));
+  if (type == Scalar::i128)
+    return fmt::format("(i128({}ll) * (i128(1) << 64) + {}ull)", static_cast<i64>(integer >> 64), low);
+  return type == Scalar::i64 ? fmt::format("i64({:#x}ull)", low)
+                             : fmt::format("{}({})", type_name(type), static_cast<i64>(low));
 }
 
 std::string cast(const ir::Program& program, Id id, const std::string& operand) {
@@ -82,8 +84,9 @@ bool casts_small_f32(const ir::Program& program, Id id) {
 std::string element_address(const plan::Kernel& kernel, int buffer, int channel, std::string_view item,
                             std::string_view y, std::string_view x) {
   const Format& format = kernel.buffers[buffer].format;
-  return fmt::format("pixel_of<{}>(row_of<{}>(a.buffers[{}], {}, {}, {}), {}) + {}", format.planar ? 1 : format.channels,
-                     name_of(format.type), buffer, item, y, format.planar ? channel : 0, x, format.planar ? 0 : channel);
+  return fmt::format("pixel_of<{}>(row_of<{}>(a.buffers[{}], {}, {}, {}), {}) + {}",
+                     format.planar ? 1 : format.channels, name_of(format.type), buffer, item, y,
+                     format.planar ? channel : 0, x, format.planar ? 0 : channel);
 }
 
 std::string expression(const plan::Kernel& kernel, const ir::Program& program, Id id, const Namer& name) {
@@ -96,7 +99,8 @@ std::string expression(const plan::Kernel& kernel, const ir::Program& program, I
     case Op::item: return "item";
     case Op::counter: return imm == 0 ? "inner" : "outer";
     case Op::load:
-      return fmt::format("decode(read_only({}))", element_address(kernel, imm, instruction.imm[1], arg(2), arg(1), arg(0)));
+      return fmt::format("decode(read_only({}))",
+                         element_address(kernel, imm, instruction.imm[1], arg(2), arg(1), arg(0)));
     case Op::lookup: return fmt::format("tables[{}][{}]", imm, arg(0));
     case Op::narrow: return fmt::format("decode(encode<{}>({}))", name_of(static_cast<Type>(imm)), arg(0));
     case Op::cast: return cast(program, id, arg(0));

@@ -53,7 +53,8 @@ std::string FetchWriter::load_run(std::size_t index, const Namer& name) const {
   for (const Id step : run.path) {
     const Id previous = program_[step].args[0];
     const auto applied_to = [&](const std::string& value) {
-      return fmt::format("({})", cuda::expression(kernel_, program_, step, [&](Id id) { return id == previous ? value : name(id); }));
+      return fmt::format(
+          "({})", cuda::expression(kernel_, program_, step, [&](Id id) { return id == previous ? value : name(id); }));
     };
     each = applied_to(each);
     if (program_[step].op == Op::fold) {
@@ -62,8 +63,8 @@ std::string FetchWriter::load_run(std::size_t index, const Namer& name) const {
       first = applied_to(first);
     }
   }
-  return fmt::format("    run{}.load(row_of<{}>(a.buffers[{}], {}, {}, {}), {}, {}, [&](int i) {{ return {}; }});\n", index,
-                     name_of(format_of(load).type), program_[load].imm[0], name(program_[load].args[2]),
+  return fmt::format("    run{}.load(row_of<{}>(a.buffers[{}], {}, {}, {}), {}, {}, [&](int i) {{ return {}; }});\n",
+                     index, name_of(format_of(load).type), program_[load].imm[0], name(program_[load].args[2]),
                      name(program_[load].args[1]), plane_of(load), contiguous, first, each);
 }
 
@@ -81,7 +82,8 @@ std::optional<std::string> FetchWriter::expression(Id id) const {
   const Format& format = format_of(load);
   if (to_f32 && size_of(format.type) > 2) return std::nullopt;
   const std::string index = format.planar ? "i" : fmt::format("i * {} + {}", format.channels, program_[load].imm[1]);
-  return to_f32 ? fmt::format("run{}.real({})", run->second, index) : fmt::format("decode(run{}.get({}))", run->second, index);
+  return to_f32 ? fmt::format("run{}.real({})", run->second, index)
+                : fmt::format("decode(run{}.get({}))", run->second, index);
 }
 
 }  // namespace onepass::cuda

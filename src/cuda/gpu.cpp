@@ -23,7 +23,8 @@ struct Properties {
   std::array<char, 256> name{};
 
   explicit Properties(int index) {
-    if (index < 0 || index >= gpu_count()) fail("there is no cuda:{}; the GPUs are cuda:0 to cuda:{}", index, gpu_count() - 1);
+    if (index < 0 || index >= gpu_count())
+      fail("there is no cuda:{}; the GPUs are cuda:0 to cuda:{}", index, gpu_count() - 1);
     constexpr std::string_view action = "describe the GPU";
     check(driver().device_get(&device, index), action);
     const auto attribute = [&](Attribute which) {
@@ -39,7 +40,8 @@ struct Properties {
 
   void require_usable() const {
     constexpr int oldest = 75;
-    if (architecture < oldest) fail("the {} is sm_{}, and onepass needs sm_{} or newer", name.data(), architecture, oldest);
+    if (architecture < oldest)
+      fail("the {} is sm_{}, and onepass needs sm_{} or newer", name.data(), architecture, oldest);
     require_compiler();
   }
 };
@@ -116,7 +118,8 @@ std::vector<DeviceInfo> list_gpus() {
     try {
       count = gpu_count();
       const Properties properties(index);
-      info.description = fmt::format("{}, sm_{}, {} MiB", properties.name.data(), properties.architecture, properties.memory >> 20);
+      info.description =
+          fmt::format("{}, sm_{}, {} MiB", properties.name.data(), properties.architecture, properties.memory >> 20);
       properties.require_usable();
     } catch (const Error& error) {
       info.problem = error.what();

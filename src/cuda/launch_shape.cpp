@@ -6,7 +6,6 @@
 #include "cuda/kernels/frame.hpp"
 
 namespace onepass::cuda {
-int knob(const char* name, int fallback); // KNOB
 namespace {
 using plan::Skeleton;
 
@@ -29,11 +28,13 @@ LaunchShape map_shape(const Tiling& tiling, Variant variant, Size size, i64 item
     return {size, {static_cast<unsigned>(std::min(blocks, max_grid_columns)), 1}, {block_threads, 1}};
   }
   // A tall block shares the source rows that it gathers from; a wide one reads longer stretches of memory.
-  i64 columns = warp_lanes;
-  while (tiling.max_turns == 1 && columns < tiling.threads && round_up(runs, 2 * columns) == round_up(runs, columns)) columns *= 2;
+  i64 columns = tiling.block_columns != 0 ? tiling.block_columns : warp_lanes;
+  while (tiling.max_turns == 1 && columns < tiling.threads && round_up(runs, 2 * columns) == round_up(runs, columns))
+    columns *= 2;
   const i64 rows = tiling.threads / columns;
   const i64 across = ceil_div(runs, columns);
-  const i64 down = parts_for_whole_waves(std::max<i64>(ceil_div(size.height, rows), 1), across * items, resident, tiling.max_turns);
+  const i64 down =
+      parts_for_whole_waves(std::max<i64>(ceil_div(size.height, rows), 1), across * items, resident, tiling.max_turns);
   return {size,
           {static_cast<unsigned>(across), static_cast<unsigned>(std::min(down, max_grid_rows))},
           {static_cast<unsigned>(columns), static_cast<unsigned>(rows)}};
@@ -42,7 +43,7 @@ LaunchShape map_shape(const Tiling& tiling, Variant variant, Size size, i64 item
 LaunchShape window_shape(const Tiling& tiling, Size size, i64 items, i64 resident) {
   // Each band first fills its windows, which favours tall ones; the last wave's idle time favours short ones.
   constexpr i64 min_band_rows = 8;
-  const i64 max_band_rows = knob("K_BAND", 96);
+  constexpr i64 max_band_rows = 56;
   const i64 strips = ceil_div(size.width, i64{tiling.storing_lanes} * tiling.pixels);
   const i64 bands = parts_for_whole_waves(size.height, strips * items, resident, max_band_rows);
   const i64 rows = std::max(ceil_div(size.height, bands), min_band_rows);
@@ -64,7 +65,8 @@ Variant choose_variant(const plan::Kernel& kernel, const Tiling& tiling, const d
     const i64 offsets = static_cast<i64>(reinterpret_cast<std::uintptr_t>(data)) | (uses_rows ? strides.row : 0) |
                         (kernel.buffers[k].format.planar ? strides.plane : 0) |
                         (kernel.buffers[k].format.batched ? strides.item : 0);
-    if (offsets % tiling.alignments[k] != 0) (kernel.buffers[k].written ? variant.aligned_stores : variant.aligned_loads) = false;
+    if (offsets % tiling.alignments[k] != 0)
+      (kernel.buffers[k].written ? variant.aligned_stores : variant.aligned_loads) = false;
   }
   return variant;
 }

@@ -16,7 +16,8 @@ struct Nvrtc {
   Library library;
   Status (*version)(int*, int*) = library["nvrtcVersion"];
   const char* (*error_string)(Status) = library["nvrtcGetErrorString"];
-  Status (*create)(Handle*, const char*, const char*, int, const char* const*, const char* const*) = library["nvrtcCreateProgram"];
+  Status (*create)(Handle*, const char*, const char*, int, const char* const*,
+                   const char* const*) = library["nvrtcCreateProgram"];
   Status (*destroy)(Handle*) = library["nvrtcDestroyProgram"];
   Status (*compile)(Handle, int, const char* const*) = library["nvrtcCompileProgram"];
   Status (*log_size)(Handle, std::size_t*) = library["nvrtcGetProgramLogSize"];
@@ -39,7 +40,8 @@ int newest_usable_major() {
 Nvrtc load() {
   constexpr int oldest_major = 12;
   const int newest = newest_usable_major();
-  if (newest < oldest_major) fail("the NVIDIA driver supports CUDA {}, and onepass needs {} or newer", newest, oldest_major);
+  if (newest < oldest_major)
+    fail("the NVIDIA driver supports CUDA {}, and onepass needs {} or newer", newest, oldest_major);
   const char* home = std::getenv("CUDA_HOME");
   std::vector<std::string> names;
   for (int major = newest; major >= oldest_major; --major) {

@@ -42,7 +42,8 @@ class StreamQueue : public device::Queue {
 
   void zero(void* memory, const device::Rows& rows) override {
     const Gpu::Current current(gpu_);
-    if (fits_2d(rows)) return check(driver().set_2d(memory, rows.pitch, 0, rows.bytes, rows.count, stream_), "clear memory");
+    if (fits_2d(rows))
+      return check(driver().set_2d(memory, rows.pitch, 0, rows.bytes, rows.count, stream_), "clear memory");
     for (i64 row = 0; row < rows.count; ++row) {
       check(driver().set(static_cast<std::byte*>(memory) + row * rows.pitch, 0, rows.bytes, stream_), "clear memory");
     }

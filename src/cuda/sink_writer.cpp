@@ -2,21 +2,23 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "base/shape.hpp"
 #include "cuda/fetch_writer.hpp"
 
 namespace onepass::cuda {
-int knob(const char* name, int fallback); // KNOB
 namespace {
 using ir::Id;
 using ir::Op;
 
 class SinkWriter {
  public:
-  SinkWriter(const plan::Kernel& kernel, int pixels, bool aligned, const Namer& name)
-      : kernel_(kernel), program_(kernel.stages.back().program), pixels_(pixels), aligned_(aligned), name_(name) {}
+  SinkWriter(const plan::Kernel& kernel, const Tiling& tiling, bool aligned, const Namer& name)
+      : kernel_(kernel),
+        program_(kernel.stages.back().program),
+        pixels_(stage_pixels(kernel, tiling, kernel.stages.size() - 1)),
+        whole_warps_(kernel.skeleton == plan::Skeleton::map && tiling.block_columns == 0),
+        aligned_(aligned),
+        name_(name) {}
 
   SinkText write() && {
     for (const plan::Store& store : kernel_.stores) add_store(store);
@@ -55,11 +57,12 @@ class SinkWriter {
 
   void add_run(const std::string& run, const Format& format, const std::string& address) {
     const int bytes = pixels_ * pixel_step(format);
-    const bool together = kernel_.skeleton == plan::Skeleton::map && aligned_ && bytes % 16 == 0 && bytes > 16 && bytes <= 64 && knob("K_TOGETHER", 1);
+    const bool together = whole_warps_ && aligned_ && bytes % 16 == 0 && bytes > 16 && bytes <= 64;
     if (together) exchanged_vectors_ = std::max(exchanged_vectors_, bytes / 16);
     text_.before_pixels += fmt::format("    {} {};\n", run_type(format, aligned_), run);
-    text_.after_pixels += together ? fmt::format("    {}.store_together({}, count, exchange[warp_index()]);\n", run, address)
-                                   : fmt::format("    {}.store({}, count);\n", run, address);
+    text_.after_pixels += together
+                              ? fmt::format("    {}.store_together({}, count, exchange[warp_index()]);\n", run, address)
+                              : fmt::format("    {}.store({}, count);\n", run, address);
   }
 
   /// Collects an output's values for the whole run.
@@ -100,7 +103,8 @@ class SinkWriter {
     for (const plan::Store& store : kernel_.finish_stores) {
       const Format& format = kernel_.buffers[store.buffer].format;
       for (int channel = 0; channel < format.channels; ++channel) {
-        text_.end += fmt::format("      *({}) = encode<{}>(r{});\n", element_address(kernel_, store.buffer, channel, "item", "0", "0"),
+        text_.end += fmt::format("      *({}) = encode<{}>(r{});\n",
+                                 element_address(kernel_, store.buffer, channel, "item", "0", "0"),
                                  name_of(format.type), kernel_.finish.outputs[store.first_output + channel]);
       }
     }
@@ -112,7 +116,8 @@ class SinkWriter {
     text_.begin += fmt::format("    histogram.begin(a.buffers[{}]);\n", histogram.buffer);
     for (int channel = 0; channel < histogram.channels; ++channel) {
       const std::string bins = collect(histogram.first_output + channel);
-      text_.after_pixels += fmt::format("    histogram.add(a.buffers[{}], item, {}, {}, count);\n", histogram.buffer, channel, bins);
+      text_.after_pixels +=
+          fmt::format("    histogram.add(a.buffers[{}], item, {}, {}, count);\n", histogram.buffer, channel, bins);
     }
     text_.end += fmt::format("    histogram.end(a.buffers[{}], item);\n", histogram.buffer);
   }
@@ -120,6 +125,8 @@ class SinkWriter {
   const plan::Kernel& kernel_;
   const ir::Program& program_;
   int pixels_;
+  /// Whether a warp's runs lie end to end in one row.
+  bool whole_warps_;
   bool aligned_;
   const Namer& name_;
   int exchanged_vectors_ = 0;
@@ -128,8 +135,8 @@ class SinkWriter {
 
 }  // namespace
 
-SinkText write_sinks(const plan::Kernel& kernel, int pixels, bool aligned, const Namer& name) {
-  return SinkWriter(kernel, pixels, aligned, name).write();
+SinkText write_sinks(const plan::Kernel& kernel, const Tiling& tiling, bool aligned, const Namer& name) {
+  return SinkWriter(kernel, tiling, aligned, name).write();
 }
 
 std::string write_once(const plan::Kernel& kernel, const ir::Program& program, char prefix,
@@ -137,8 +144,9 @@ std::string write_once(const plan::Kernel& kernel, const ir::Program& program, c
   const Namer name = [&](Id id) { return fmt::format("{}{}", prefix, id); };
   std::string text;
   for (Id id = 0; id < program.size(); ++id) {
-    text += fmt::format("      const {} {} = {};\n", type_name(program[id].type), name(id),
-                        program[id].op == Op::input ? input(program[id].imm[0]) : expression(kernel, program, id, name));
+    text +=
+        fmt::format("      const {} {} = {};\n", type_name(program[id].type), name(id),
+                    program[id].op == Op::input ? input(program[id].imm[0]) : expression(kernel, program, id, name));
   }
   return text;
 }

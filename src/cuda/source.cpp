@@ -9,7 +9,6 @@
 #include "kernel_texts.hpp"
 
 namespace onepass::cuda {
-int knob(const char* name, int fallback); // KNOB
 namespace {
 using plan::Skeleton;
 
@@ -22,7 +21,8 @@ struct SkeletonText {
 
 SkeletonText window_text(const plan::Kernel& kernel, const Tiling& tiling) {
   std::string chain = "Source<Stage0>";
-  for (std::size_t stage = 1; stage < kernel.stages.size(); ++stage) chain = fmt::format("Window<{}, Stage{}>", chain, stage);
+  for (std::size_t stage = 1; stage < kernel.stages.size(); ++stage)
+    chain = fmt::format("Window<{}, Stage{}>", chain, stage);
   return {constant("left_lanes", tiling.left_lanes) + constant("storing_lanes", tiling.storing_lanes) + texts::window,
           fmt::format("run_windows<{}>", chain)};
 }
@@ -37,9 +37,9 @@ SkeletonText resample_text(const plan::Kernel& kernel, const Tiling& tiling) {
           "Resample<Stage0, Stage1>::run"};
 }
 
-SkeletonText map_text(const plan::Kernel& kernel, Variant variant) {
-  return {constant("one_row", variant.one_row ? 1 : 0) + constant("inner_repeats", kernel.repeats[0]) +
-              constant("outer_repeats", kernel.repeats[1]) + texts::map,
+SkeletonText map_text(const plan::Kernel& kernel, const Tiling& tiling, Variant variant) {
+  return {constant("one_row", variant.one_row ? 1 : 0) + constant("block_columns", tiling.block_columns) +
+              constant("inner_repeats", kernel.repeats[0]) + constant("outer_repeats", kernel.repeats[1]) + texts::map,
           kernel.skeleton == Skeleton::loop ? "run_map<Loop<Stage0, Stage1, Stage2>>" : "run_map<Map<Stage0>>"};
 }
 
@@ -49,21 +49,25 @@ std::string write_source(const plan::Kernel& kernel, const Tiling& tiling, Varia
   std::string text = std::string(texts::fold) + texts::frame + texts::scalar + texts::memory;
   text += constant("threads", tiling.threads);
   text += fmt::format("using Column = {};\n", variant.one_row ? "i64" : "int");
-  text += fmt::format("struct Arguments {{\n  Frame frame;\n  BufferArgument buffers[{}];\n  ParamArgument params[{}];\n}};\n",
-                      kernel.buffers.size(), kernel.params.size() + 1);
+  text += fmt::format(
+      "struct Arguments {{\n  Frame frame;\n  BufferArgument buffers[{}];\n  ParamArgument params[{}];\n}};\n",
+      kernel.buffers.size(), kernel.params.size() + 1);
   if (!kernel.accumulators.empty()) {
     text += constant("accumulators", static_cast<int>(kernel.accumulators.size())) + texts::totals;
   }
   if (kernel.histogram) text += texts::histogram;
-  for (std::size_t stage = 0; stage < kernel.stages.size(); ++stage) text += write_stage(kernel, tiling, variant, stage);
+  for (std::size_t stage = 0; stage < kernel.stages.size(); ++stage)
+    text += write_stage(kernel, tiling, variant, stage);
 
   const SkeletonText skeleton = kernel.skeleton == Skeleton::window     ? window_text(kernel, tiling)
                                 : kernel.skeleton == Skeleton::resample ? resample_text(kernel, tiling)
-                                                                        : map_text(kernel, variant);
+                                                                        : map_text(kernel, tiling, variant);
   return text + skeleton.definitions +
-         fmt::format("extern \"C\" __global__ void __launch_bounds__(threads{}) {}(const __grid_constant__ Arguments a) {{\n  {}(a);\n}}\n",
-                     knob("K_MINB", 0) ? fmt::format(", {}", knob("K_MINB", 0)) : "", // KNOB
-                     entry_point, skeleton.call);
+         fmt::format(
+             "extern \"C\" __global__ void __launch_bounds__(threads{}) {}(const __grid_constant__ Arguments a) {{\n  "
+             "{}(a);\n}}\n",
+             // Without the 1, the compiler spills a tall window to fit more warps.
+             kernel.skeleton == Skeleton::window ? ", 1" : "", entry_point, skeleton.call);
 }
 
 }  // namespace onepass::cuda

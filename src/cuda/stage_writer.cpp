@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cuda/fetch_writer.hpp"
 #include "cuda/sink_writer.hpp"
 #include "ir/guards.hpp"
+#include "ir/retime.hpp"
 
 namespace onepass::cuda {
 namespace {
@@ -43,7 +46,7 @@ class StageWriter {
         guards_(find_guards(program_)),
         escapes_(program_.code.size()) {
     find_stretches();
-    if (is_last()) sinks_ = write_sinks(kernel, pixels_, variant.aligned_stores, name_);
+    if (is_last()) sinks_ = write_sinks(kernel, tiling, variant.aligned_stores, name_);
   }
 
   std::string write() const {
@@ -73,15 +76,16 @@ class StageWriter {
       if (stretches_.empty() || stretches_.back().guard != guard) stretches_.push_back({guard, {}});
     };
     const auto use = [&](Id id) {
-      if (id != ir::none && program_[id].varies != ir::uniform && stretch_of[id] != stretches_.size()) escapes_[id] = true;
+      if (id != ir::none && program_[id].varies != ir::uniform && stretch_of[id] != stretches_.size())
+        escapes_[id] = true;
     };
-    for (Id id = 0; id < program_.size(); ++id) {
+    for (const Id id : streaming_order(program_)) {
       if (program_[id].varies == ir::uniform) continue;
       open(guards_[id]);
       stretches_.back().values.push_back(id);
       stretch_of[id] = stretches_.size();
       use(guards_[id]);
-      for (const Id arg : program_[id].args) use(arg);
+      if (program_[id].op != Op::delay) std::ranges::for_each(program_[id].args, use);
     }
     open(ir::none);
     for (const Id output : program_.outputs) use(output);

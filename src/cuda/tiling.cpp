@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <numeric>
 
 #include "base/math.hpp"
@@ -11,7 +10,6 @@
 #include "ir/runs.hpp"
 
 namespace onepass::cuda {
-int knob(const char* name, int fallback) { const char* v = std::getenv(name); return v ? std::atoi(v) : fallback; } // KNOB
 namespace {
 using plan::Skeleton;
 
@@ -24,6 +22,7 @@ constexpr int max_held_words = 112;
 struct Profile {
   int code = 0;
   int gathers = 0;
+  bool crosses_rows = false;
   int loaded_bytes = 0;
   /// 32-bit words that each column keeps between rows.
   int held_words = 0;
@@ -47,6 +46,7 @@ void add_stage(Profile& profile, const plan::Kernel& kernel, const ir::Program& 
       profile.runs.push_back(instruction.imm[0]);
     } else {
       ++profile.gathers;
+      profile.crosses_rows = profile.crosses_rows || (program[instruction.args[1]].varies & ir::by_column) != 0;
     }
   }
 }
@@ -83,11 +83,12 @@ int widest_run(const plan::Kernel& kernel, const Profile& profile, int limit) {
 void tile_map(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
   const bool counts = !kernel.accumulators.empty() || kernel.histogram;
   // Neighbouring lanes should gather from neighbouring memory, which long runs prevent.
-  const int limit = profile.gathers > 0 || kernel.skeleton == Skeleton::loop ? knob("K_GATHER_P", 4) : knob("K_MAP_P", vector_bytes);
+  const int limit = profile.gathers > 0 || kernel.skeleton == Skeleton::loop ? 4 : vector_bytes;
   tiling.pixels = kernel.sums_floats() ? 4 : widest_run(kernel, profile, limit);
-  if (profile.gathers > 0) tiling.max_turns = knob("K_GATHER_T", 8);
-  if (!kernel.tables.outputs.empty()) tiling.max_turns = knob("K_TABLE_T", 8);
-  if (counts) tiling.max_turns = knob("K_REDUCE_T", 32);
+  if (profile.crosses_rows && !kernel.sums_floats()) tiling.block_columns = 8;
+  if (profile.gathers > 0) tiling.max_turns = profile.crosses_rows ? 2 : 6;
+  if (!kernel.tables.outputs.empty()) tiling.max_turns = 8;
+  if (counts) tiling.max_turns = 32;
 }
 
 void tile_windows(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
@@ -98,9 +99,10 @@ void tile_windows(Tiling& tiling, const plan::Kernel& kernel, const Profile& pro
     left += stage.reach.left;
     right += stage.reach.right;
   }
-  const auto least = static_cast<int>(std::bit_ceil(static_cast<unsigned>(ceil_div(std::max(left, right), max_halo_lanes))));
+  const auto least =
+      static_cast<int>(std::bit_ceil(static_cast<unsigned>(ceil_div(std::max(left, right), max_halo_lanes))));
   tiling.threads = warp_lanes;
-  tiling.pixels = std::max(least, widest_run(kernel, profile, profile.gathers > 0 ? 4 : knob("K_WINDOW_P", 8)));
+  tiling.pixels = std::max(least, widest_run(kernel, profile, profile.gathers > 0 ? 4 : 8));
   tiling.left_lanes = static_cast<int>(ceil_div(left, tiling.pixels));
   tiling.storing_lanes = warp_lanes - tiling.left_lanes - static_cast<int>(ceil_div(right, tiling.pixels));
 }
@@ -112,10 +114,10 @@ void tile_resample(Tiling& tiling, const plan::Kernel& kernel, const Profile& pr
   const ir::Program& source = kernel.stages[0].program;
   const int real_bytes = ir::size_of(source[source.outputs[0]].type);
   const int column_bytes = real_bytes * static_cast<int>(source.outputs.size());
-  tiling.pixels = std::max(vector_bytes / real_bytes, widest_run(kernel, profile, knob("K_RESAMPLE_P", column_bytes == 4 ? 8 : 4)));
+  tiling.pixels = std::max(vector_bytes / real_bytes, widest_run(kernel, profile, column_bytes == 4 ? 8 : 4));
   tiling.tile_span = std::min(max_span, tile_bytes / (resample_rows * column_bytes) / 8 * 8);
   const int run_cost = tiling.pixels * std::max(profile.code, profile.loaded_bytes);
-  tiling.taps_in_flight = knob("K_TAPS", std::clamp(256 / std::max(run_cost, 1), 1, 6));
+  tiling.taps_in_flight = std::clamp(96 / std::max(run_cost, 1), 1, 2);
 }
 
 }  // namespace

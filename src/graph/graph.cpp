@@ -86,8 +86,8 @@ std::string Graph::key() const {
     const Node& node = *nodes_[index];
     append_to_key(key, node.kind, static_cast<const Format&>(node.shape));
     if (node.kind == Kind::source) continue;
-    append_to_key(key, node.step.data(), node.formula, node.before, node.body, node.options, node.reach, node.replicates,
-           static_cast<int>(node.inputs.size()));
+    append_to_key(key, node.step.data(), node.formula, node.before, node.body, node.options, node.reach,
+                  node.replicates, static_cast<int>(node.inputs.size()));
     for (const int input : inputs(index)) append_to_key(key, input);
   }
   for (const int result : results_) append_to_key(key, result);

@@ -1,4 +1,5 @@
-// Expressions flattened into one list. A plan names nodes by their place in it, so it serves any graph with the same key.
+// Expressions flattened into one list. A plan names nodes by their place in it, so it serves any graph with the same
+// key.
 #pragma once
 
 #include <span>

@@ -59,11 +59,10 @@ std::vector<NodePtr> results_of(const AnyExpr& expr) {
 }
 
 AnyExpr copy_of(const AnyExpr& input, const Shape& shape, std::string_view step) {
-  return make_expr(Node{.kind = Kind::map,
-                        .shape = shape,
-                        .step = step,
-                        .inputs = {input.node()},
-                        .formula = [](Scope& scope) { return scope.read(0); }});
+  return make_expr(
+      Node{.kind = Kind::map, .shape = shape, .step = step, .inputs = {input.node()}, .formula = [](Scope& scope) {
+             return scope.read(0);
+           }});
 }
 
 }  // namespace graph

@@ -1,8 +1,8 @@
 // The immutable nodes of an expression: one kind per loop skeleton.
 //
 // A formula is a plain function, so it can depend on nothing but what its Scope shows: formats and options, which are
-// in the plan cache's key, and sizes and numbers, which it sees only as symbols. So a cached plan cannot be stale, and a
-// new size or number compiles nothing.
+// in the plan cache's key, and sizes and numbers, which it sees only as symbols. So a cached plan cannot be stale, and
+// a new size or number compiles nothing.
 #pragma once
 
 #include <array>

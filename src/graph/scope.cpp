@@ -15,13 +15,15 @@ Number number_at(const Node& node, int slot) {
 
 Value Scope::tap(int channel, int dx, int dy) const {
   const Type type = format(0).type;
-  return {builder(),
-          builder().append(
-              {.op = ir::Op::input, .type = ir::carrier_of(type), .imm = {channel, dx, dy}, .facts = ir::Facts::of(type)})};
+  return {
+      builder(),
+      builder().append(
+          {.op = ir::Op::input, .type = ir::carrier_of(type), .imm = {channel, dx, dy}, .facts = ir::Facts::of(type)})};
 }
 
 Value Scope::state(int index, Scalar type) const {
-  return {builder(), builder().append({.op = ir::Op::input, .type = type, .imm = {index}, .facts = ir::Facts::of(type)})};
+  return {builder(),
+          builder().append({.op = ir::Op::input, .type = type, .imm = {index}, .facts = ir::Facts::of(type)})};
 }
 
 Value Scope::counter(int axis) const {

@@ -18,7 +18,13 @@ struct Position {
 };
 
 /// Where a kernel argument comes from: an index into a node's numbers, or one of these.
-enum Slot : int { width_slot = -1, height_slot = -2, items_slot = -3, inner_repeats_slot = -4, outer_repeats_slot = -5 };
+enum Slot : int {
+  width_slot = -1,
+  height_slot = -2,
+  items_slot = -3,
+  inner_repeats_slot = -4,
+  outer_repeats_slot = -5
+};
 
 Number number_at(const Node& node, int slot);
 
@@ -52,7 +58,9 @@ class Scope {
   virtual Pixel read(int input) = 0;
   /// The position must be inside the input.
   virtual Pixel read(int input, const Position& at) = 0;
-  Pixel read(int input, const Value& x, const Value& y) { return read(input, {x.like(at_.x), y.like(at_.x), at_.item}); }
+  Pixel read(int input, const Value& x, const Value& y) {
+    return read(input, {x.like(at_.x), y.like(at_.x), at_.item});
+  }
 
   /// For a window: one channel of input 0, at an offset.
   Value tap(int channel, int dx, int dy) const;

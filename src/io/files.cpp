@@ -49,7 +49,8 @@ HostArray with_channels(HostArray from, int channels, Order order) {
     const int source = alpha ? from.shape.channels - 1 : from.shape.channels < 3 ? 0 : swaps ? 2 - c : c;
     for (i64 pixel = 0; pixel < to.shape.elements() / channels; ++pixel) {
       const std::byte* element = &from.data[(pixel * from.shape.channels + source) * size];
-      std::memcpy(&to.data[(pixel * channels + c) * size], alpha && from.shape.channels % 2 == 1 ? opaque.data() : element, size);
+      std::memcpy(&to.data[(pixel * channels + c) * size],
+                  alpha && from.shape.channels % 2 == 1 ? opaque.data() : element, size);
     }
   }
   return to;
@@ -81,7 +82,8 @@ Array detail::read_as(const std::string& path, const Format& format, const Strea
   HostArray host = read_host(path, options);
   const Shape stored = host.shape;
   const bool grays = format.channels < 3 && stored.channels >= 3;
-  if (stored.form != Form::image || stored.batched || !holds_all(format.type, stored.type) || (grays && format.channels == 2)) {
+  if (stored.form != Form::image || stored.batched || !holds_all(format.type, stored.type) ||
+      (grays && format.channels == 2)) {
     fail("{}: cannot read a {} as {} with {} channels", path, to_string(stored), name_of(format.type), format.channels);
   }
   if (!grays) host = with_channels(std::move(host), format.channels, format.order);
@@ -103,7 +105,8 @@ void write_array(const std::string& path, const Array& array, const Stream& stre
   const auto encode = [&] {
     const bool png = extension == ".png";
     if (!png && extension != ".jpg" && extension != ".jpeg") fail("expected the extension .npy, .png, .jpg or .jpeg");
-    if (shape.form != Form::image || shape.batched || shape.elements() == 0) fail("expected one image, got {}; use .npy", to_string(shape));
+    if (shape.form != Form::image || shape.batched || shape.elements() == 0)
+      fail("expected one image, got {}; use .npy", to_string(shape));
     const Array packed = run_steps(array, shape.planar ? AnyChain("packed") : AnyChain(), stream);
     const HostArray picture = with_channels(download(packed, stream), shape.channels, Order::rgb);
     return png ? io::encode_png(picture) : io::encode_jpeg(picture);

@@ -30,7 +30,8 @@ class Errors : public jpeg_error_mgr {
       const int code = codec->err->msg_code;
       const bool padding = code == JWRN_EXTRANEOUS_DATA && codec->is_decompressor != 0 &&
                            reinterpret_cast<j_decompress_ptr>(codec)->input_scan_number == 0;
-      if (level < 0 && !padding && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL) codec->err->error_exit(codec);
+      if (level < 0 && !padding && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL)
+        codec->err->error_exit(codec);
     };
   }
 
@@ -59,14 +60,16 @@ Bytes exif_of(const jpeg_decompress_struct& codec) {
 /// CMYK files store their inks inverted.
 void inks_to_rgb(const std::vector<JSAMPLE>& inks, JSAMPLE* rgb) {
   for (std::size_t x = 0; x < inks.size() / 4; ++x) {
-    for (std::size_t c = 0; c < 3; ++c) rgb[3 * x + c] = static_cast<JSAMPLE>((inks[4 * x + c] * inks[4 * x + 3] + 127) / 255);
+    for (std::size_t c = 0; c < 3; ++c)
+      rgb[3 * x + c] = static_cast<JSAMPLE>((inks[4 * x + c] * inks[4 * x + 3] + 127) / 255);
   }
 }
 
 /// Each scan is a pass over the picture, so a small file with thousands of them would run for minutes.
 void limit_scans(j_common_ptr codec) {
   constexpr int max_scans = 500;
-  if (reinterpret_cast<j_decompress_ptr>(codec)->input_scan_number > max_scans) ERREXIT1(codec, JERR_BAD_SCAN_SCRIPT, max_scans);
+  if (reinterpret_cast<j_decompress_ptr>(codec)->input_scan_number > max_scans)
+    ERREXIT1(codec, JERR_BAD_SCAN_SCRIPT, max_scans);
 }
 
 }  // namespace
@@ -86,12 +89,14 @@ HostArray decode_jpeg(Bytes file, const ReadOptions& options) {
     jpeg_read_header(&codec, TRUE);
   });
   const bool has_inks = codec.out_color_space == JCS_CMYK;
-  HostArray picture = make_picture(Type::u8, {codec.image_width, codec.image_height}, has_inks ? 3 : codec.num_components, options);
+  HostArray picture =
+      make_picture(Type::u8, {codec.image_width, codec.image_height}, has_inks ? 3 : codec.num_components, options);
   std::vector<JSAMPLE> inks(has_inks ? 4 * picture.shape.width : 0);
   errors.run([&] {
     jpeg_start_decompress(&codec);
     while (codec.output_scanline < codec.output_height) {
-      auto* row = reinterpret_cast<JSAMPLE*>(&picture.data[codec.output_scanline * picture.shape.width * picture.shape.channels]);
+      auto* row = reinterpret_cast<JSAMPLE*>(
+          &picture.data[codec.output_scanline * picture.shape.width * picture.shape.channels]);
       JSAMPROW target = has_inks ? inks.data() : row;
       jpeg_read_scanlines(&codec, &target, 1);
       inks_to_rgb(inks, row);
@@ -120,11 +125,13 @@ std::vector<std::byte> encode_jpeg(const HostArray& picture) {
     codec.in_color_space = shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(&codec);
     jpeg_set_quality(&codec, quality, TRUE);
-    if (std::max(shape.width, shape.height) > JPEG_MAX_DIMENSION) ERREXIT1(&codec, JERR_IMAGE_TOO_BIG, JPEG_MAX_DIMENSION);
+    if (std::max(shape.width, shape.height) > JPEG_MAX_DIMENSION)
+      ERREXIT1(&codec, JERR_IMAGE_TOO_BIG, JPEG_MAX_DIMENSION);
     jpeg_mem_dest(&codec, &bytes, &size);
     jpeg_start_compress(&codec, TRUE);
     while (codec.next_scanline < codec.image_height) {
-      auto* row = reinterpret_cast<JSAMPLE*>(const_cast<std::byte*>(&picture.data[codec.next_scanline * shape.width * shape.channels]));
+      auto* row = reinterpret_cast<JSAMPLE*>(
+          const_cast<std::byte*>(&picture.data[codec.next_scanline * shape.width * shape.channels]));
       jpeg_write_scanlines(&codec, &row, 1);
     }
     jpeg_finish_compress(&codec);

@@ -57,9 +57,14 @@ Type type_of_code(std::string_view code) {
 Shape shape_of(Type type, const std::vector<i64>& extents) {
   const std::size_t rank = extents.size();
   if (rank > 4 || (rank > 2 && (extents.back() < 1 || extents.back() > max_channels))) {
-    fail("expected the shape n; h,w; h,w,c; or n,h,w,c, with 1 to {} channels c; got {}", max_channels, fmt::join(extents, ","));
+    fail("expected the shape n; h,w; h,w,c; or n,h,w,c, with 1 to {} channels c; got {}", max_channels,
+         fmt::join(extents, ","));
   }
-  Shape shape{{.type = type, .form = rank == 0 ? Form::constant : rank == 1 ? Form::vector : Form::image, .batched = rank == 4}};
+  Shape shape{{.type = type,
+               .form = rank == 0   ? Form::constant
+                       : rank == 1 ? Form::vector
+                                   : Form::image,
+               .batched = rank == 4}};
   auto next = extents.begin();
   if (rank == 4) shape.items = *next++;
   if (rank >= 2) shape.height = *next++;
@@ -105,9 +110,11 @@ HostArray decode_npy(Bytes file) {
   file = file.first(shape.bytes());
 
   const int size = size_of(shape.type);
-  HostArray array{shape, header.column_major ? to_row_major(file, header.extents, size) : std::vector(file.begin(), file.end())};
+  HostArray array{
+      shape, header.column_major ? to_row_major(file, header.extents, size) : std::vector(file.begin(), file.end())};
   if (header.type.starts_with('>')) {
-    for (auto element = array.data.begin(); element != array.data.end(); element += size) std::reverse(element, element + size);
+    for (auto element = array.data.begin(); element != array.data.end(); element += size)
+      std::reverse(element, element + size);
   }
   return array;
 }
@@ -118,7 +125,8 @@ std::string npy_header(const Shape& shape) {
   if (shape.planar) extents.push_back(shape.channels);
   if (shape.form == Form::image) extents.push_back(shape.height);
   if (shape.form != Form::constant) extents.push_back(shape.width);
-  const bool shows_channels = shape.channels > 1 || shape.channel_axis || shape.form == Form::constant || (shape.batched && shape.form == Form::image);
+  const bool shows_channels = shape.channels > 1 || shape.channel_axis || shape.form == Form::constant ||
+                              (shape.batched && shape.form == Form::image);
   if (!shape.planar && shows_channels) extents.push_back(shape.channels);
 
   constexpr i64 prefix_bytes = 10;
@@ -126,7 +134,8 @@ std::string npy_header(const Shape& shape) {
                                  type_codes.at(static_cast<std::size_t>(shape.type)), fmt::join(extents, ", "));
   dict.resize(round_up(prefix_bytes + std::ssize(dict) + 1, 64) - prefix_bytes - 1, ' ');
   dict += '\n';
-  return std::string(magic) + std::string{1, 0, static_cast<char>(dict.size() % 256), static_cast<char>(dict.size() / 256)} + dict;
+  return std::string(magic) +
+         std::string{1, 0, static_cast<char>(dict.size() % 256), static_cast<char>(dict.size() / 256)} + dict;
 }
 
 }  // namespace onepass::io

@@ -27,8 +27,10 @@ HostArray make_picture(Type type, Size size, int channels, const ReadOptions& op
   if (size.width * size.height > options.max_pixels) {
     fail("{}x{} is over the limit of {} pixels", size.width, size.height, options.max_pixels);
   }
-  const Shape shape{{.type = type, .channels = static_cast<u8>(channels), .order = channels >= 3 ? Order::rgb : Order::unnamed},
-                    size.width, size.height};
+  const Shape shape{
+      {.type = type, .channels = static_cast<u8>(channels), .order = channels >= 3 ? Order::rgb : Order::unnamed},
+      size.width,
+      size.height};
   check_shape(shape);
   return {shape, std::vector<std::byte>(shape.bytes())};
 }

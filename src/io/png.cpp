@@ -49,7 +49,8 @@ HostArray decode_png(Bytes file, const ReadOptions& options) {
   const int transparent = spng_get_trns(context.get(), &transparency);
   if (transparent != SPNG_ECHUNKAVAIL) check(transparent);
   const auto [channels, format] = decoding_for(header, transparent == 0);
-  HostArray picture = make_picture(header.bit_depth == 16 ? Type::u16 : Type::u8, {header.width, header.height}, channels, options);
+  HostArray picture =
+      make_picture(header.bit_depth == 16 ? Type::u16 : Type::u8, {header.width, header.height}, channels, options);
   check(spng_decode_image(context.get(), picture.data.data(), picture.data.size(), format, SPNG_DECODE_TRNS));
   spng_exif exif{};
   if (spng_get_exif(context.get(), &exif) != 0) return picture;
@@ -57,8 +58,8 @@ HostArray decode_png(Bytes file, const ReadOptions& options) {
 }
 
 std::vector<std::byte> encode_png(const HostArray& picture) {
-  constexpr std::array colour_types{SPNG_COLOR_TYPE_GRAYSCALE, SPNG_COLOR_TYPE_GRAYSCALE_ALPHA, SPNG_COLOR_TYPE_TRUECOLOR,
-                                    SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
+  constexpr std::array colour_types{SPNG_COLOR_TYPE_GRAYSCALE, SPNG_COLOR_TYPE_GRAYSCALE_ALPHA,
+                                    SPNG_COLOR_TYPE_TRUECOLOR, SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
   constexpr int quick_compression = 2;
   const Shape& shape = picture.shape;
   if (shape.type != Type::u8 && shape.type != Type::u16) {
@@ -76,7 +77,8 @@ std::vector<std::byte> encode_png(const HostArray& picture) {
   check(spng_encode_image(context.get(), picture.data.data(), picture.data.size(), SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE));
   std::size_t size = 0;
   int status = 0;
-  const std::unique_ptr<std::byte, void (*)(void*)> encoded(static_cast<std::byte*>(spng_get_png_buffer(context.get(), &size, &status)), std::free);
+  const std::unique_ptr<std::byte, void (*)(void*)> encoded(
+      static_cast<std::byte*>(spng_get_png_buffer(context.get(), &size, &status)), std::free);
   check(status);
   return {encoded.get(), encoded.get() + size};
 }

@@ -65,7 +65,8 @@ Id Builder::copy(Instruction instruction, const std::vector<Id>& moved) {
 
 Id Builder::constant(Scalar type, Number value) {
   value = rounded_to(type, value);
-  const bool whole = !is_real(type) || (std::isfinite(value) && value == std::rint(value) && (value != 0 || !std::signbit(value)));
+  const bool whole =
+      !is_real(type) || (std::isfinite(value) && value == std::rint(value) && (value != 0 || !std::signbit(value)));
   return append({.op = Op::constant, .type = type, .facts = {value, value, whole, std::isnan(value)}});
 }
 

@@ -8,7 +8,12 @@ namespace {
 // Rounding to odd first keeps a second rounding, to a 16-bit float, correct.
 Value to_f32_rounded_to_odd(const Value& value) {
   if (value.type() == Scalar::f32) return value;
-  const Value wide = cast(value, Scalar::f64);
+  Value exact = value;
+  if (value.type() == Scalar::i64) {
+    const Value shortened = (value & ~0x7ff) | select(equal(value & 0x7ff, 0), Value(0).like(value), 0x800);
+    exact = select((value < -0x1p53) | (value > 0x1p53), shortened, value);
+  }
+  const Value wide = cast(exact, Scalar::f64);
   const Value nearest = cast(wide, Scalar::f32);
   const Value back = cast(nearest, Scalar::f64);
   const Value bits = bitcast(nearest, Scalar::i32);

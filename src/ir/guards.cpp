@@ -1,5 +1,6 @@
 #include "ir/guards.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace onepass::ir {
@@ -13,13 +14,12 @@ std::vector<Id> find_guards(const Program& program) {
   };
   for (const Id output : program.outputs) use(output, none);
 
+  const bool has_delays = std::ranges::count(program.code, Op::delay, &Instruction::op) != 0;
   std::map<Id, int> lengths;
   for (Id id = program.size() - 1; id >= 0; --id) {
     const Instruction& instruction = program[id];
-    // A guard must be known before the value, and a delay must see every row.
-    if (guard[id] == unused || guard[id] > id || instruction.varies == uniform || instruction.op == Op::delay) {
-      guard[id] = none;
-    }
+    // A guard must be known before the value, and a window must see every row.
+    if (guard[id] == unused || guard[id] > id || instruction.varies == uniform || has_delays) guard[id] = none;
     ++lengths[guard[id]];
     for (int k = 0; k < 3; ++k) {
       const bool chosen_side = instruction.op == Op::select && k == 1 && guard[id] == none;

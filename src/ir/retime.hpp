@@ -12,4 +12,8 @@ namespace onepass::ir {
 /// Every input of the result has dy = 0, and its outputs belong to the row `below` rows above the newest.
 Program retimed(const Program& program, int below);
 
+/// An order in which each delay is used up before its next value is made, so that the two can share a register.
+/// Delays come before their operands in it, as if they were leaves.
+std::vector<Id> streaming_order(const Program& program);
+
 }  // namespace onepass::ir

@@ -56,7 +56,8 @@ Size Arguments::integer_pair(std::string_view name, i64 low, i64 high) const {
 Size Arguments::matrix_size(std::string_view name) const {
   const auto count = std::ssize(finite(name, SIZE_MAX, "rows of numbers"));
   const auto columns = static_cast<i64>((*this)[name].columns);
-  if (columns != 0 && count % columns != 0) fail("{} has {} numbers, which do not fill rows of {}", name, count, columns);
+  if (columns != 0 && count % columns != 0)
+    fail("{} has {} numbers, which do not fill rows of {}", name, count, columns);
   return columns == 0 ? Size{count, 1} : Size{columns, count / columns};
 }
 

@@ -8,10 +8,12 @@ BorderRef add_border(Draft& draft, Border border, const Operand& value) {
   if (border != Border::constant) return {border, {}};
   const Type type = draft.node.inputs[0]->shape.type;
   for (const Number number : value.numbers) {
-    if (!holds(type, number)) fail("expected a value that {} holds, got {}", name_of(type), static_cast<double>(number));
+    if (!holds(type, number))
+      fail("expected a value that {} holds, got {}", name_of(type), static_cast<double>(number));
   }
   const OperandRef ref = draft.add_operand("value", value);
-  if (ref.from == OperandRef::From::array) fail("expected value to be one colour, got {}", to_string(value.array.shape()));
+  if (ref.from == OperandRef::From::array)
+    fail("expected value to be one colour, got {}", to_string(value.array.shape()));
   return {border, ref};
 }
 
@@ -28,7 +30,8 @@ Pixel read_bordered(Scope& scope, BorderRef border, const Value& x, const Value&
   const Pixel outside = read_operand(scope, border.value);
   const Pixel pixel = scope.read(0, column, row);
   const Format& format = scope.format(0);
-  return per_channel(format.channels, [&](int c) { return select(inside, pixel[c], to_element(outside[c], format.type)); });
+  return per_channel(format.channels,
+                     [&](int c) { return select(inside, pixel[c], to_element(outside[c], format.type)); });
 }
 
 }  // namespace onepass::ops

@@ -12,7 +12,8 @@ Operand Operand::matrix(const std::vector<std::vector<double>>& rows) {
   Operand matrix;
   for (const std::vector<double>& row : rows) {
     matrix.columns = rows.front().size();
-    if (row.size() != matrix.columns) fail("expected rows of one length, got {} and {} numbers", matrix.columns, row.size());
+    if (row.size() != matrix.columns)
+      fail("expected rows of one length, got {} and {} numbers", matrix.columns, row.size());
     matrix.numbers.insert(matrix.numbers.end(), row.begin(), row.end());
   }
   return matrix;

@@ -48,7 +48,9 @@ OperandRef Draft::add_numbers(std::string_view name, const Operand& operand) {
 OperandRef Draft::add_array(std::string_view name, const AnyExpr& array) {
   const Shape& input = node.inputs[0]->shape;
   const Shape& shape = array.shape();
-  const auto mismatch = [&] { fail("expected {} to match the input ({}), got {}", name, to_string(input), to_string(shape)); };
+  const auto mismatch = [&] {
+    fail("expected {} to match the input ({}), got {}", name, to_string(input), to_string(shape));
+  };
   require_same_items(name, shape, input);
   if (shape.channels != 1 && shape.channels != input.channels) mismatch();
   if (shape.order != Order::unnamed && input.order != Order::unnamed && shape.order != input.order) mismatch();
@@ -84,11 +86,13 @@ Pixel read_operand(Scope& scope, OperandRef operand) {
   const Format& input = scope.format(0);
   if (operand.from == From::elements || operand.from == From::reals) {
     return per_channel(input.channels, [&](int c) {
-      return operand.from == From::reals ? scope.number(operand.index + c, Scalar::f64) : scope.element(operand.index + c, input.type);
+      return operand.from == From::reals ? scope.number(operand.index + c, Scalar::f64)
+                                         : scope.element(operand.index + c, input.type);
     });
   }
   const Type type = scope.format(operand.index).type;
-  const bool fits = !is_integer(input.type) || (lowest_of(type) >= lowest_of(input.type) && highest_of(type) <= highest_of(input.type));
+  const bool fits = !is_integer(input.type) ||
+                    (lowest_of(type) >= lowest_of(input.type) && highest_of(type) <= highest_of(input.type));
   Pixel values;
   if (operand.from == From::channel_list) {
     values = per_channel(input.channels, [&](int c) { return scope.read(operand.index, c, 0)[0]; });

@@ -35,7 +35,8 @@ const Registered& find_step(std::string_view name) {
     for (const Descriptor& descriptor : descriptors()) {
       Registered& step = (*steps)[descriptor.name] = {&descriptor, {}};
       for (const Parameter& parameter : descriptor.parameters) {
-        step.defaults.push_back(parameter.fallback.empty() ? Operand() : parse_value(parameter, parameter.fallback, {}));
+        step.defaults.push_back(parameter.fallback.empty() ? Operand()
+                                                           : parse_value(parameter, parameter.fallback, {}));
       }
     }
     return steps;

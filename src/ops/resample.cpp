@@ -36,7 +36,9 @@ void add_axis(Draft& draft, Scalar real, std::string key, const std::function<Ax
   append_to_key(key, real);
   const auto tables = cache.find(
       key, [&] { return std::make_shared<const AxisTables>(make(), real == Scalar::f32 ? Type::f32 : Type::f64); },
-      [](const AxisTables& made) { return entry_overhead + made.starts.shape().bytes() + made.weights.shape().bytes(); });
+      [](const AxisTables& made) {
+        return entry_overhead + made.starts.shape().bytes() + made.weights.shape().bytes();
+      });
   draft.add_input(graph::make_expr(std::shared_ptr<const graph::Table>(tables, &tables->starts)));
   draft.add_input(graph::make_expr(std::shared_ptr<const graph::Table>(tables, &tables->weights)));
 }
@@ -48,7 +50,8 @@ Draft draft_resample(std::string_view step, const AnyExpr& input) {
 }
 
 Pixel resampled_sums(Scope& scope) {
-  return per_channel(scope.format(0).channels, [&](int c) { return scope.state(c, scope.options<ResampleSpec>().real); });
+  return per_channel(scope.format(0).channels,
+                     [&](int c) { return scope.state(c, scope.options<ResampleSpec>().real); });
 }
 
 }  // namespace onepass::ops

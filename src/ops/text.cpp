@@ -59,7 +59,8 @@ AnyChain parse_step(Scanner& scanner, const ArrayLookup& lookup) {
   const Descriptor& descriptor = *ops::find_step(step).descriptor;
   std::vector<Argument> arguments;
   for (std::string_view key = scanner.name(); !key.empty(); key = scanner.name()) {
-    if (!scanner.take('=')) fail<SyntaxError>("{}: expected key=value, or | before another step; got '{:.80}'", step, key);
+    if (!scanner.take('='))
+      fail<SyntaxError>("{}: expected key=value, or | before another step; got '{:.80}'", step, key);
     const Parameter& parameter = descriptor.parameters[ops::find_parameter(descriptor, key)];
     try {
       arguments.push_back({key, ops::parse_value(parameter, scanner.value(), lookup)});

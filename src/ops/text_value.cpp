@@ -37,13 +37,17 @@ Operand parse_list(const Parameter& parameter, std::string_view text) {
   Operand operand;
   if (list.is_array() && !list.empty() && list[0].is_array()) {
     operand.columns = list[0].size();
-    const auto appended = [&](const json& row) { return row.size() == operand.columns && append_row(row, operand.numbers); };
+    const auto appended = [&](const json& row) {
+      return row.size() == operand.columns && append_row(row, operand.numbers);
+    };
     if (std::all_of(list.begin(), list.end(), appended)) return operand;
   } else if (append_row(list, operand.numbers)) {
     return operand;
   }
-  fail<SyntaxError>("expected {} to be a number, a list such as [1,2,3], rows of one length such as [[1,2],[3,4]], or @file; got '{:.80}'",
-                    parameter.name, text);
+  fail<SyntaxError>(
+      "expected {} to be a number, a list such as [1,2,3], rows of one length such as [[1,2],[3,4]], or @file; got "
+      "'{:.80}'",
+      parameter.name, text);
 }
 
 std::string unquoted(std::string_view text) {
@@ -54,7 +58,8 @@ std::string unquoted(std::string_view text) {
 std::string print_list(std::span<const Number> numbers) {
   std::vector<std::string> texts;
   for (const Number number : numbers) {
-    texts.push_back(holds(Type::i64, number) ? fmt::to_string(static_cast<i64>(number)) : fmt::to_string(static_cast<double>(number)));
+    texts.push_back(holds(Type::i64, number) ? fmt::to_string(static_cast<i64>(number))
+                                             : fmt::to_string(static_cast<double>(number)));
   }
   return fmt::to_string(fmt::join(texts, ","));
 }
@@ -66,10 +71,12 @@ Operand parse_value(const Parameter& parameter, std::string_view text, const Arr
   if (!parameter.choices.empty()) {
     const auto found = std::ranges::find(parameter.choices, unquoted(text));
     if (found != parameter.choices.end()) return found - parameter.choices.begin();
-    fail<SyntaxError>("expected {} to be one of {}; got '{:.80}'", parameter.name, fmt::join(parameter.choices, ", "), text);
+    fail<SyntaxError>("expected {} to be one of {}; got '{:.80}'", parameter.name, fmt::join(parameter.choices, ", "),
+                      text);
   }
   if (text.starts_with('@')) {
-    if (!lookup) fail<SyntaxError>("{}={} names an array, but parse was given no way to find arrays", parameter.name, text);
+    if (!lookup)
+      fail<SyntaxError>("{}={} names an array, but parse was given no way to find arrays", parameter.name, text);
     return lookup(unquoted(text.substr(1)));
   }
   if (const auto integer = parse_as<i64>(text)) return *integer;

@@ -35,7 +35,8 @@ Fused measure(const graph::Graph& graph, int index) {
   constexpr i64 least_code = 16;
   constexpr i64 view_bytes = 48;
   const ir::Program program = tracer.finish(outputs);
-  fused.cost = {0, least_code + program.size(), 8 * std::ssize(kernel.params) + view_bytes * (1 + std::ssize(node.inputs))};
+  fused.cost = {0, least_code + program.size(),
+                8 * std::ssize(kernel.params) + view_bytes * (1 + std::ssize(node.inputs))};
   for (const ir::Instruction& instruction : program.code) {
     fused.cost.work += instruction.varies == ir::by_pixel ? 1 : 0;
     fused.sums_floats = fused.sums_floats || (instruction.op == ir::Op::sum && is_real(instruction.type));

@@ -25,7 +25,8 @@ void assign_slots(Plan& plan, const graph::Graph& graph) {
       free_slots.pop_back();
     }
     for (const Buffer& buffer : kernel.buffers) {
-      if (slot_of[buffer.node] != no_slot && last_user[buffer.node] == &kernel) free_slots.push_back(slot_of[buffer.node]);
+      if (slot_of[buffer.node] != no_slot && last_user[buffer.node] == &kernel)
+        free_slots.push_back(slot_of[buffer.node]);
     }
   }
 }

@@ -10,7 +10,8 @@ using ir::Value;
 
 class Tracer::NodeScope : public graph::Scope {
  public:
-  NodeScope(Tracer& tracer, int node, const Position& at) : Scope(tracer.graph_[node], at), tracer_(tracer), node_(node) {}
+  NodeScope(Tracer& tracer, int node, const Position& at)
+      : Scope(tracer.graph_[node], at), tracer_(tracer), node_(node) {}
 
   Pixel read(int input) override {
     return tracer_.value(index_of(input), position(), format(input).batched == format().batched);
@@ -28,7 +29,9 @@ class Tracer::NodeScope : public graph::Scope {
 };
 
 Position Tracer::here() {
-  const auto leaf = [&](Op op) { return Value(builder_, builder_.append({.op = op, .facts = {-0x1p30, 0x1p30, true}})); };
+  const auto leaf = [&](Op op) {
+    return Value(builder_, builder_.append({.op = op, .facts = {-0x1p30, 0x1p30, true}}));
+  };
   return {leaf(Op::x), leaf(Op::y), leaf(Op::item)};
 }
 

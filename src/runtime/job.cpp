@@ -30,7 +30,8 @@ Job::Job(const Stream& stream, std::span<const AnyExpr> exprs, std::span<const A
   loaded_ = find_plan(graph_, fuse, *stream.queue());
   results_.assign(destinations.begin(), destinations.end());
   if (destinations.empty()) {
-    for (const int node : graph_.results()) results_.push_back(device::allocate_array(graph_[node].shape, stream.queue()));
+    for (const int node : graph_.results())
+      results_.push_back(device::allocate_array(graph_[node].shape, stream.queue()));
   }
   allocate_temporaries(stream, arrays);
   bound_ = bind(stream, std::move(arrays), results_);

@@ -15,7 +15,8 @@ class Job {
 
   const std::vector<Array>& results() const { return results_; }
   /// `inputs` and `destinations` stand in for the first of the job's own.
-  void enqueue(const Stream& stream, std::span<const Array> inputs = {}, std::span<const Array> destinations = {}) const;
+  void enqueue(const Stream& stream, std::span<const Array> inputs = {},
+               std::span<const Array> destinations = {}) const;
 
  private:
   struct Bound {

@@ -13,8 +13,8 @@ i64 row_bytes(const Array& array) { return array.shape().width * pixel_step(arra
 i64 span_of(const Array& array) {
   const Shape& shape = array.shape();
   const Strides& strides = array.strides();
-  return (shape.items - 1) * strides.item + (plane_count(shape) - 1) * strides.plane + (shape.height - 1) * strides.row +
-         row_bytes(array);
+  return (shape.items - 1) * strides.item + (plane_count(shape) - 1) * strides.plane +
+         (shape.height - 1) * strides.row + row_bytes(array);
 }
 
 bool on_grid(const Array& array, i64 pitch) {

@@ -21,9 +21,11 @@ struct Histogram {
   template <int Pixels>
   INLINE void add(const BufferArgument& result, int item, int channel, const int (&bin)[Pixels], int count) {
     if (copies != 0) {
-      UNROLLED(i, Pixels) if (i < count && u32(bin[i]) < u32(bins)) atomicAdd(counters + own + channel * bins + bin[i], 1);
+      UNROLLED(i, Pixels)
+      if (i < count && u32(bin[i]) < u32(bins)) atomicAdd(counters + own + channel * bins + bin[i], 1);
     } else {
-      UNROLLED(i, Pixels) if (i < count && u32(bin[i]) < u32(bins)) atomicAdd(row_of<u64>(result, item, channel) + bin[i], 1);
+      UNROLLED(i, Pixels)
+      if (i < count && u32(bin[i]) < u32(bins)) atomicAdd(row_of<u64>(result, item, channel) + bin[i], 1);
     }
   }
 

@@ -59,7 +59,7 @@ INLINE void run_map(const Arguments& a) {
     for (Column x = first; warp_has_pixels(x); x += static_cast<Column>(gridDim.x) * threads * pixels) {
       work.compute(a, x, 0, count_at(x));
     }
-  } else if (warp_has_pixels(first)) {
+  } else if (block_columns != 0 ? first < width : warp_has_pixels(first)) {
 #pragma unroll 1
     for (int y = blockIdx.y * blockDim.y + threadIdx.y; y < a.frame.height; y += gridDim.y * blockDim.y) {
       work.compute(a, first, y, count_at(first));

@@ -9,7 +9,8 @@ INLINE bf16 read_only(const bf16* address) { return static_cast<bf16>(__ldg(rein
 
 template <class T>
 INLINE T* row_of(const BufferArgument& buffer, int item, int y, int plane = 0) {
-  return reinterpret_cast<T*>(buffer.data + item * buffer.item + plane * buffer.plane + static_cast<u32>(y) * buffer.row);
+  return reinterpret_cast<T*>(buffer.data + item * buffer.item + plane * buffer.plane +
+                              static_cast<u32>(y) * buffer.row);
 }
 
 /// A column is never negative, and saying so saves the sign extension.
@@ -34,7 +35,8 @@ INLINE Words<16> read_only(const Words<16>* address) {
   return bit_cast<Words<16>>(__ldg(reinterpret_cast<const uint4*>(address)));
 }
 
-/// `Pixels` neighbours in registers. If `Aligned`, the first is at a multiple of the widest access that divides the run.
+/// `Pixels` neighbours in registers. If `Aligned`, the first is at a multiple of the widest access that divides the
+/// run.
 template <class T, int Channels, int Pixels, bool Aligned>
 struct Run {
   static constexpr int elements = Channels * Pixels;

@@ -87,7 +87,7 @@ struct Resample {
           const int offset = (job - row * runs) * pixels;
           Sums sums[channels] = {};
           sum_column(a, source, rows, piece + offset, lesser(top + row, a.frame.height - 1), sums);
-          UNROLLED(c, channels) *reinterpret_cast<Sums*>(&tile[c][row][offset]) = sums[c];
+          UNROLLED(c, channels) * reinterpret_cast<Sums*>(&tile[c][row][offset]) = sums[c];
         }
         __syncthreads();
         const int taps_end = lesser(columns.taps(), piece + span - start);

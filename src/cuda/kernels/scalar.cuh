@@ -20,8 +20,8 @@ enum class bf16 : u16 {};
 #define UNROLLED(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
 
 constexpr u32 all_lanes = ~0u;
-INLINE int thread_index() { return threadIdx.y * blockDim.x + threadIdx.x; }
-INLINE int lane_index() { return threadIdx.x % warp_lanes; }
+INLINE u32 thread_index() { return threadIdx.y * blockDim.x + threadIdx.x; }
+INLINE int lane_index() { return thread_index() % warp_lanes; }
 INLINE int warp_index() { return thread_index() / warp_lanes; }
 
 template <class T>

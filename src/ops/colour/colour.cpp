@@ -15,7 +15,9 @@ Pixel gray_formula(Scope& scope) {
   const Format& format = scope.format(0);
   const Pixel pixel = scope.read(0);
   if (format.channels < 3) return {pixel[0]};
-  const auto channel = [&](int c) { return cast(pixel[format.order == Order::bgr ? 2 - c : c], ir::real_of(format.type)); };
+  const auto channel = [&](int c) {
+    return cast(pixel[format.order == Order::bgr ? 2 - c : c], ir::real_of(format.type));
+  };
   const auto [red, blue] = luma_shares[0];
   return {mean_to_element(fma(channel(2), blue, fma(channel(1), 1 - red - blue, channel(0) * red)), format.type)};
 }
@@ -42,7 +44,8 @@ Pixel nv12_formula(Scope& scope) {
   const Value u = cast(chroma[0], real);
   const Value v = cast(chroma[1], real);
   const auto k = [&](YuvSlot slot) { return assume(scope.number(slot, real), -0x1p66, 0x1p66); };
-  const Pixel tints{fma(v, k(red_from_v), k(red_offset)), fma(u, k(green_from_u), fma(v, k(green_from_v), k(green_offset))),
+  const Pixel tints{fma(v, k(red_from_v), k(red_offset)),
+                    fma(u, k(green_from_u), fma(v, k(green_from_v), k(green_offset))),
                     fma(u, k(blue_from_u), k(blue_offset))};
   return per_channel(3, [&](int c) { return to_element(fma(y, k(luma_gain), tints[c]), type); });
 }
@@ -74,7 +77,8 @@ AnyExpr from_nv12(const AnyExpr& input, const Arguments& arguments) {
     const Size half{ceil_div(shape.width, 2), ceil_div(shape.height, 2)};
     require_same_items("chroma", chroma.shape(), shape);
     if (chroma.shape().size() != half || chroma.shape().channels != 2 || chroma.shape().type != shape.type) {
-      fail("expected chroma to be {}x{} {} with 2 channels, got {}", half.width, half.height, name_of(shape.type), to_string(chroma.shape()));
+      fail("expected chroma to be {}x{} {} with 2 channels, got {}", half.width, half.height, name_of(shape.type),
+           to_string(chroma.shape()));
     }
     draft.add_input(chroma);
   } else {
@@ -84,7 +88,8 @@ AnyExpr from_nv12(const AnyExpr& input, const Arguments& arguments) {
     draft.resize({shape.width, shape.height / 3 * 2});
   }
   draft.set_channels(3, Order::rgb);
-  draft.node.numbers = yuv_numbers(shape.type, arguments.choice<YuvMatrix>("matrix"), arguments.choice<YuvRange>("range"));
+  draft.node.numbers =
+      yuv_numbers(shape.type, arguments.choice<YuvMatrix>("matrix"), arguments.choice<YuvRange>("range"));
   return draft.finish(separate);
 }
 
@@ -95,12 +100,18 @@ constexpr std::array<std::string_view, 2> range_names{"limited", "full"};
 
 std::vector<Descriptor> colour_steps() {
   return {
-      {"gray", "0.299 R + 0.587 G + 0.114 B. Alpha is dropped, and a gray image stays as it is.", {}, {"nppiRGBToGray"}, gray},
-      {"from_nv12", "NV12 to RGB, with the nearest chroma. The input is h * 3 / 2 rows: luma, then interleaved chroma.",
+      {"gray",
+       "0.299 R + 0.587 G + 0.114 B. Alpha is dropped, and a gray image stays as it is.",
+       {},
+       {"nppiRGBToGray"},
+       gray},
+      {"from_nv12",
+       "NV12 to RGB, with the nearest chroma. The input is h * 3 / 2 rows: luma, then interleaved chroma.",
        {{"matrix", "the colour matrix", {}, matrix_names},
         {"range", "the range of the code values", {}, range_names},
         {"chroma", "a separate two-channel chroma plane; the input is then the luma alone", "auto"}},
-       {"nppiNV12ToRGB", "nppiNV12ToRGB_709CSC", "nppiNV12ToRGB_709HDTV"}, from_nv12},
+       {"nppiNV12ToRGB", "nppiNV12ToRGB_709CSC", "nppiNV12ToRGB_709HDTV"},
+       from_nv12},
   };
 }
 

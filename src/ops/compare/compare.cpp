@@ -6,7 +6,8 @@
 namespace onepass::ops {
 namespace {
 
-constexpr std::array<std::string_view, 6> when_names{"less", "less_equal", "greater", "greater_equal", "equal", "not_equal"};
+constexpr std::array<std::string_view, 6> when_names{"less",          "less_equal", "greater",
+                                                     "greater_equal", "equal",      "not_equal"};
 
 struct Spec {
   When when;
@@ -64,11 +65,17 @@ AnyExpr compare(const AnyExpr& input, const Arguments& arguments) {
 std::vector<Descriptor> compare_steps() {
   const Parameter value{"value", "a number, one per channel, a constant or an array"};
   return {
-      {"threshold", "Replaces each element that is less (or greater) than the value with the value.",
+      {"threshold",
+       "Replaces each element that is less (or greater) than the value with the value.",
        {value, {"when", "which elements are replaced", {}, std::span(when_names).first(4)}},
-       {"nppiThreshold", "nppiThreshold_GT", "nppiThreshold_LT", "nppsThreshold", "nppsThreshold_GT", "nppsThreshold_LT"}, threshold},
-      {"compare", "A one-channel u8 mask: 255 where every channel passes, else 0.",
-       {value, {"when", "the test", {}, when_names}}, {"nppiCompare", "nppiCompareC"}, compare},
+       {"nppiThreshold", "nppiThreshold_GT", "nppiThreshold_LT", "nppsThreshold", "nppsThreshold_GT",
+        "nppsThreshold_LT"},
+       threshold},
+      {"compare",
+       "A one-channel u8 mask: 255 where every channel passes, else 0.",
+       {value, {"when", "the test", {}, when_names}},
+       {"nppiCompare", "nppiCompareC"},
+       compare},
   };
 }
 

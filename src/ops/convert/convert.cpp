@@ -52,7 +52,8 @@ AnyExpr normalize(const AnyExpr& input, const Arguments& arguments) {
   const Type real = size_of(type) <= 2 ? Type::f32 : Type::f64;
   if (std::ranges::count(arguments["stddev"].numbers, 0) != 0) fail("expected a stddev other than 0");
   Draft draft(arguments.step(), Kind::map, is_integer(type) ? converted({}, input, real) : input, normalize_formula);
-  return draft.finish(NormalizeSpec{draft.add_operand("mean", arguments["mean"]), draft.add_operand("stddev", arguments["stddev"])});
+  return draft.finish(
+      NormalizeSpec{draft.add_operand("mean", arguments["mean"]), draft.add_operand("stddev", arguments["stddev"])});
 }
 
 }  // namespace
@@ -60,10 +61,16 @@ AnyExpr normalize(const AnyExpr& input, const Arguments& arguments) {
 std::vector<Descriptor> convert_steps() {
   return {
       {"copy", "Copies the input.", {}, {"nppiCopy", "nppsCopy"}, copy},
-      {"convert", "Changes the element type: rounded half to even, saturated, NaN to the integer 0, and not rescaled.",
-       {{"type", "the new element type", {}, type_names}}, {"nppiConvert", "nppsConvert"}, convert},
-      {"normalize", "(input - mean) / stddev. Integers up to 16 bits give f32, and wider ones f64.",
-       {{"mean", "a number, one per channel or a constant"}, {"stddev", "likewise"}}, {}, normalize},
+      {"convert",
+       "Changes the element type: rounded half to even, saturated, NaN to the integer 0, and not rescaled.",
+       {{"type", "the new element type", {}, type_names}},
+       {"nppiConvert", "nppsConvert"},
+       convert},
+      {"normalize",
+       "(input - mean) / stddev. Integers up to 16 bits give f32, and wider ones f64.",
+       {{"mean", "a number, one per channel or a constant"}, {"stddev", "likewise"}},
+       {},
+       normalize},
       {"planar", "Stores one plane per channel: c,h,w.", {}, {}, rearrange<true>},
       {"packed", "Stores each pixel's channels together: h,w,c.", {}, {}, rearrange<false>},
   };

@@ -53,7 +53,9 @@ std::vector<double> gaussian_weights(double sigma, i64 size) {
 Pixel gaussian_formula(Scope& scope) {
   const graph::Reach reach = scope.reach();
   const Type type = scope.format().type;
-  const auto weight = [&](int first_slot, int offset) { return scope.number(first_slot + std::abs(offset), ir::real_of(type)); };
+  const auto weight = [&](int first_slot, int offset) {
+    return scope.number(first_slot + std::abs(offset), ir::real_of(type));
+  };
   return per_channel(scope.format().channels, [&](int c) {
     const Value blurred = fold_offsets(reach.above, reach.below, [&](const Value* rows, int dy) {
       const Value row = fold_offsets(reach.left, reach.right, [&](const Value* total, int dx) {
@@ -74,7 +76,8 @@ AnyExpr gaussian(const AnyExpr& input, const Arguments& arguments) {
     return 2 * static_cast<i64>(std::ceil(3 * deviation)) + 1;
   };
   if (sigma[0] <= 0 || sigma[1] <= 0) fail("expected a sigma above 0, got {}", std::min(sigma[0], sigma[1]));
-  const Size size = arguments.has("size") ? window_size(input, arguments) : Size{default_side(sigma[0]), default_side(sigma[1])};
+  const Size size =
+      arguments.has("size") ? window_size(input, arguments) : Size{default_side(sigma[0]), default_side(sigma[1])};
   if (size.width % 2 == 0 || size.height % 2 == 0) fail("expected an odd size, got {}x{}", size.width, size.height);
   const std::vector<double> across = gaussian_weights(sigma[0], size.width);
   const std::vector<double> down = gaussian_weights(sigma[1], size.height);
@@ -95,7 +98,8 @@ Pixel box_formula(Scope& scope) {
   const auto plus = [](const Value* total, const Value& value) { return total != nullptr ? *total + value : value; };
   return per_channel(scope.format().channels, [&](int c) {
     const Value sum = fold_offsets(reach.above, reach.below, [&](const Value* rows, int dy) {
-      return plus(rows, fold_offsets(reach.left, reach.right, [&](const Value* row, int dx) { return plus(row, real_tap(scope, c, dx, dy)); }));
+      return plus(rows, fold_offsets(reach.left, reach.right,
+                                     [&](const Value* row, int dx) { return plus(row, real_tap(scope, c, dx, dy)); }));
     });
     // An odd count of bytes has no mean near a tie, so the cheaper product rounds the same way.
     return mean_to_element(size_of(type) == 1 && area % 2 == 1 ? sum * (1.0 / area) : sum / area, type);
@@ -132,23 +136,28 @@ Pixel filter_formula(Scope& scope) {
     Value sum = scope.constant(ir::real_of(type), 0);
     int slot = 0;
     for (int dy = -reach.above; dy <= reach.below; ++dy) {
-      for (int dx = -reach.left; dx <= reach.right; ++dx) sum = fma(real_tap(scope, c, dx, dy), scope.number(slot++, sum.type()), sum);
+      for (int dx = -reach.left; dx <= reach.right; ++dx)
+        sum = fma(real_tap(scope, c, dx, dy), scope.number(slot++, sum.type()), sum);
     }
     return to_element(sum, type);
   });
 }
 
-Pixel zero_sums(Scope& scope) { return Pixel(scope.format().channels, scope.constant(ir::real_of(scope.format().type), 0)); }
+Pixel zero_sums(Scope& scope) {
+  return Pixel(scope.format().channels, scope.constant(ir::real_of(scope.format().type), 0));
+}
 
 Pixel add_weighted_tap(Scope& scope) {
   const Value weight = scope.read(1, scope.inner_counter(), scope.outer_counter())[0];
   const Pixel pixel = read_at_counters(scope);
-  return per_channel(scope.format().channels, [&](int c) { return fma(cast(pixel[c], weight.type()), weight, scope.state(c, weight.type())); });
+  return per_channel(scope.format().channels,
+                     [&](int c) { return fma(cast(pixel[c], weight.type()), weight, scope.state(c, weight.type())); });
 }
 
 Pixel rounded_state(Scope& scope) {
   const Type type = scope.format().type;
-  return per_channel(scope.format().channels, [&](int c) { return to_element(scope.state(c, ir::real_of(type)), type); });
+  return per_channel(scope.format().channels,
+                     [&](int c) { return to_element(scope.state(c, ir::real_of(type)), type); });
 }
 
 /// The kernel as an array of the float that the sums are formed in.
@@ -160,7 +169,8 @@ AnyExpr kernel_array(const Arguments& arguments, Type real) {
   }
   const AnyExpr kernel = arguments.array("kernel");
   require_image(kernel.shape());
-  if (kernel.shape().channels != 1 || kernel.shape().batched) fail("expected one kernel with one channel, got {}", to_string(kernel.shape()));
+  if (kernel.shape().channels != 1 || kernel.shape().batched)
+    fail("expected one kernel with one channel, got {}", to_string(kernel.shape()));
   return kernel.shape().type == real ? kernel : kernel | AnyChain("convert", {{"type", real}});
 }
 
@@ -198,9 +208,13 @@ Pixel gradient_formula(Scope& scope) {
   const Type from = scope.format(0).type;
   const auto norm = static_cast<Norm>(scope.options<WindowSpec>().mode);
   return per_channel(scope.format().channels, [&](int c) {
-    const auto smooth = [](const Value& first, const Value& middle, const Value& last) { return fma(middle, 2, first) + last; };
+    const auto smooth = [](const Value& first, const Value& middle, const Value& last) {
+      return fma(middle, 2, first) + last;
+    };
     const auto slope = [&](int dy) { return real_tap(scope, c, 1, dy) - real_tap(scope, c, -1, dy); };
-    const auto level = [&](int dy) { return smooth(real_tap(scope, c, -1, dy), real_tap(scope, c, 0, dy), real_tap(scope, c, 1, dy)); };
+    const auto level = [&](int dy) {
+      return smooth(real_tap(scope, c, -1, dy), real_tap(scope, c, 0, dy), real_tap(scope, c, 1, dy));
+    };
     const Value across = smooth(slope(-1), slope(0), slope(1));
     const Value down = level(1) - level(-1);
     if (norm == Norm::l1) return to_element(abs(across) + abs(down), scope.format().type);
@@ -224,15 +238,32 @@ constexpr std::array<std::string_view, 2> norm_names{"l1", "l2"};
 
 std::vector<Descriptor> linear_filter_steps() {
   return {
-      {"gaussian", "Gaussian blur.",
-       with_border({{"sigma", "one number, or [x,y]"}, {"size", "odd n, or [width,height]; 2 * ceil(3 * sigma) + 1 by default", "auto"}}),
-       {"nppiFilterGauss"}, gaussian},
-      {"box", "The mean of a window.", with_border({window_size_parameter}), {"nppiFilterBox", "nppiFilterLowPass"}, box},
-      {"filter", "Correlates with a kernel, whose centre is at width / 2, height / 2.",
-       with_border({{"kernel", "rows of numbers, or an array"}}), {"nppiFilter", "nppiFilter32f"}, filter},
-      {"sharpen", "Twice the pixel, less the mean of its eight neighbours.", with_border({}), {"nppiFilterSharpen"}, sharpen},
-      {"gradient_magnitude", "The size of the 3x3 Sobel gradient, per channel. Integers give the next wider signed type.",
-       with_border({{"norm", "how the two directions combine", "l2", norm_names}}), {}, gradient_magnitude},
+      {"gaussian",
+       "Gaussian blur.",
+       with_border({{"sigma", "one number, or [x,y]"},
+                    {"size", "odd n, or [width,height]; 2 * ceil(3 * sigma) + 1 by default", "auto"}}),
+       {"nppiFilterGauss"},
+       gaussian},
+      {"box",
+       "The mean of a window.",
+       with_border({window_size_parameter}),
+       {"nppiFilterBox", "nppiFilterLowPass"},
+       box},
+      {"filter",
+       "Correlates with a kernel, whose centre is at width / 2, height / 2.",
+       with_border({{"kernel", "rows of numbers, or an array"}}),
+       {"nppiFilter", "nppiFilter32f"},
+       filter},
+      {"sharpen",
+       "Twice the pixel, less the mean of its eight neighbours.",
+       with_border({}),
+       {"nppiFilterSharpen"},
+       sharpen},
+      {"gradient_magnitude",
+       "The size of the 3x3 Sobel gradient, per channel. Integers give the next wider signed type.",
+       with_border({{"norm", "how the two directions combine", "l2", norm_names}}),
+       {},
+       gradient_magnitude},
   };
 }
 

@@ -111,7 +111,8 @@ Pixel median_formula(Scope& scope) {
   const Type type = scope.format().type;
   return per_channel(scope.format().channels, [&](int c) {
     const auto row = [&](int dy) {
-      return merged_range(-reach.left, reach.right, [&](int dx) { return Sorted{sort_key(scope.tap(c, dx, dy), type)}; });
+      return merged_range(-reach.left, reach.right,
+                          [&](int dx) { return Sorted{sort_key(scope.tap(c, dx, dy), type)}; });
     };
     const Sorted earlier = merged_range(-reach.above, reach.below - 1, row);
     const Sorted all = merged(earlier, row(reach.below));
@@ -129,7 +130,8 @@ Scalar key_type(Type type) { return key_bits(type) == 64 || type == Type::u32 ? 
 Pixel lowest_keys(Scope& scope) {
   const Type type = scope.format().type;
   const Scalar key = key_type(type);
-  Pixel state(scope.format().channels, scope.constant(key, is_integer(type) ? lowest_of(type) : ir::Facts::of(key).low));
+  Pixel state(scope.format().channels,
+              scope.constant(key, is_integer(type) ? lowest_of(type) : ir::Facts::of(key).low));
   state.resize(2 * state.size(), scope.constant(key, 0));
   return state;
 }
@@ -169,7 +171,8 @@ AnyExpr median(const AnyExpr& input, const Arguments& arguments) {
   const Size size = window_size(input, arguments);
   const Shape& shape = input.shape();
   const i64 area = size.width * size.height;
-  if (is_unrolled(size) && area <= 49 && area * shape.channels * ir::size_of(ir::carrier_of(shape.type)) / 4 <= max_unrolled_words) {
+  if (is_unrolled(size) && area <= 49 &&
+      area * shape.channels * ir::size_of(ir::carrier_of(shape.type)) / 4 <= max_unrolled_words) {
     Draft draft = draft_window(arguments.step(), input, size, median_formula);
     return finish_window(draft, arguments);
   }
@@ -185,12 +188,21 @@ AnyExpr median(const AnyExpr& input, const Arguments& arguments) {
 
 std::vector<Descriptor> rank_filter_steps() {
   return {
-      {"median", "The middle value of a window: the upper one for an even count. NaN sorts last.",
-       with_border({window_size_parameter}), {"nppiFilterMedian"}, median},
-      {"dilate", "The greatest value in a rectangle. NaN is skipped.", with_border({window_size_parameter}),
-       {"nppiDilate3x3", "nppiFilterMax"}, morphology<ir::Op::max>},
-      {"erode", "The least value in a rectangle. NaN is skipped.", with_border({window_size_parameter}),
-       {"nppiErode3x3", "nppiFilterMin"}, morphology<ir::Op::min>},
+      {"median",
+       "The middle value of a window: the upper one for an even count. NaN sorts last.",
+       with_border({window_size_parameter}),
+       {"nppiFilterMedian"},
+       median},
+      {"dilate",
+       "The greatest value in a rectangle. NaN is skipped.",
+       with_border({window_size_parameter}),
+       {"nppiDilate3x3", "nppiFilterMax"},
+       morphology<ir::Op::max>},
+      {"erode",
+       "The least value in a rectangle. NaN is skipped.",
+       with_border({window_size_parameter}),
+       {"nppiErode3x3", "nppiFilterMin"},
+       morphology<ir::Op::min>},
   };
 }
 

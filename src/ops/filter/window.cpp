@@ -18,7 +18,9 @@ Draft draft_window(std::string_view step, const AnyExpr& input, Size size, graph
   const auto width = static_cast<int>(size.width);
   const auto height = static_cast<int>(size.height);
   draft.node.reach = {width / 2, (width - 1) / 2, height / 2, (height - 1) / 2};
-  draft.node.before = [](Scope& scope) { return read_bordered(scope, scope.options<WindowSpec>().border, scope.x(), scope.y()); };
+  draft.node.before = [](Scope& scope) {
+    return read_bordered(scope, scope.options<WindowSpec>().border, scope.x(), scope.y());
+  };
   return draft;
 }
 
@@ -43,7 +45,8 @@ Pixel read_in_window(Scope& scope, const Value& across, const Value& down, const
 }
 
 Pixel read_at_counters(Scope& scope) {
-  return read_in_window(scope, scope.inner_counter(), scope.outer_counter(), scope.number(graph::inner_repeats_slot, Scalar::i32),
+  return read_in_window(scope, scope.inner_counter(), scope.outer_counter(),
+                        scope.number(graph::inner_repeats_slot, Scalar::i32),
                         scope.number(graph::outer_repeats_slot, Scalar::i32));
 }
 

@@ -1,5 +1,6 @@
 #include "ops/geometry/interpolate.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 namespace onepass::ops {
@@ -9,7 +10,8 @@ namespace {
 Value small_sinc(const Value& t) {
   const Value angle = t * std::numbers::pi;
   Value series = Value(1).like(t);
-  for (int n = t.type() == Scalar::f32 ? 12 : 20; n > 0; n -= 2) series = fma(series * (angle * angle), -1.0 / (n * (n + 1)), 1);
+  for (int n = t.type() == Scalar::f32 ? 12 : 20; n > 0; n -= 2)
+    series = fma(series * (angle * angle), -1.0 / (n * (n + 1)), 1);
   return series;
 }
 
@@ -23,7 +25,8 @@ std::vector<Value> lanczos_weights(const Value& fraction) {
   std::vector<Value> weights;
   for (int tap = 1 - lanczos_lobes; tap <= lanczos_lobes; ++tap) {
     const Value distance = fraction - tap;
-    const Value lobes = sine(fraction) * (tap % 2 == 0 ? lanczos_lobes : -lanczos_lobes) * sine(distance * (1.0 / lanczos_lobes));
+    const Value lobes =
+        sine(fraction) * (tap % 2 == 0 ? lanczos_lobes : -lanczos_lobes) * sine(distance * (1.0 / lanczos_lobes));
     weights.push_back(select(abs(distance) < 1e-12, 1, lobes / (distance * distance)));
   }
   Value total = weights[0];
@@ -65,7 +68,8 @@ Taps taps_around(Interpolation interpolation, const Value& index, const Value& f
 }
 
 Taps taps_at(Interpolation interpolation, const Value& position, Type type) {
-  const Value bounded = clamp(position, -2 * max_image_side, 2 * max_image_side);
+  const Value bounded =
+      clamp(cast(position, std::max(position.type(), ir::real_of(type))), -2 * max_image_side, 2 * max_image_side);
   const Value whole = floor(bounded);
   const Value index = cast(whole, Scalar::i32);
   if (interpolation == Interpolation::nearest) return {{select(bounded - whole < 0.5, index, index + 1)}, {}};
@@ -75,7 +79,8 @@ Taps taps_at(Interpolation interpolation, const Value& position, Type type) {
 Pixel interpolate(Type type, const Taps& columns, const Taps& rows, const std::function<Pixel(Value, Value)>& read) {
   if (columns.weights.empty()) return read(columns.positions[0], rows.positions[0]);
   Pixel pixel = weighted(type, rows.weights, [&](std::size_t row) {
-    return weighted(type, columns.weights, [&](std::size_t column) { return read(columns.positions[column], rows.positions[row]); });
+    return weighted(type, columns.weights,
+                    [&](std::size_t column) { return read(columns.positions[column], rows.positions[row]); });
   });
   const bool overshoots = columns.weights.size() > 2;
   for (Value& value : pixel) value = overshoots ? to_element(value, type) : mean_to_element(value, type);

@@ -19,11 +19,11 @@ inline constexpr int lanczos_lobes = 3;
 /// Keys' cubic, for a distance of at most 1 and for one from 1 to 2. `T` is a double or a Value.
 template <class T>
 T cubic_near(const T& distance, double a) {
-  return (distance * (a + 2) - (a + 3)) * distance * distance + 1;
+  return (distance - 1) * ((distance * (a + 2) - 1) * distance - 1);
 }
 template <class T>
 T cubic_far(const T& distance, double a) {
-  return (((distance - 5) * distance + 8) * distance - 4) * a;
+  return (distance - 1) * (distance - 2) * (distance - 2) * a;
 }
 
 /// The source pixels along one axis, and their weights; `nearest` has one pixel and no weight.

@@ -22,13 +22,17 @@ LetterboxTransform::LetterboxTransform(Size source, Size letterboxed) : source_(
   if (least < 1 || most > max_image_side) {
     fail("cannot letterbox {}x{} into {}x{}", source.width, source.height, letterboxed.width, letterboxed.height);
   }
-  const auto scaled = [](i64 side, i64 by, i64 over) { return std::max<i64>(1, std::llrint(static_cast<Number>(side * by) / over)); };
+  const auto scaled = [](i64 side, i64 by, i64 over) {
+    return std::max<i64>(1, std::llrint(static_cast<Number>(side * by) / over));
+  };
   const i64 width = std::min(letterboxed.width, scaled(source.width, letterboxed.height, source.height));
   const i64 height = std::min(letterboxed.height, scaled(source.height, letterboxed.width, source.width));
   picture_ = {(letterboxed.width - width) / 2, (letterboxed.height - height) / 2, width, height};
 }
 
-Box LetterboxTransform::to_source(const Box& box) const { return mapped(box, picture_, {0, 0, source_.width, source_.height}); }
+Box LetterboxTransform::to_source(const Box& box) const {
+  return mapped(box, picture_, {0, 0, source_.width, source_.height});
+}
 
 Box LetterboxTransform::to_letterboxed(const Box& box) const {
   return mapped(box, {0, 0, source_.width, source_.height}, picture_);

@@ -44,9 +44,11 @@ AnyExpr transpose(const AnyExpr& input, const Arguments& arguments) {
 
 }  // namespace
 
-AnyExpr padded(std::string_view step, const AnyExpr& input, Size size, Size origin, Border border, const Operand& value) {
+AnyExpr padded(std::string_view step, const AnyExpr& input, Size size, Size origin, Border border,
+               const Operand& value) {
   Draft draft(step, Kind::map, input, [](Scope& scope) {
-    return read_bordered(scope, scope.options<BorderRef>(), scope.x() - offset(scope, x_slot), scope.y() - offset(scope, y_slot));
+    return read_bordered(scope, scope.options<BorderRef>(), scope.x() - offset(scope, x_slot),
+                         scope.y() - offset(scope, y_slot));
   });
   draft.add_number(origin.width);
   draft.add_number(origin.height);
@@ -57,12 +59,21 @@ AnyExpr padded(std::string_view step, const AnyExpr& input, Size size, Size orig
 
 std::vector<Descriptor> move_steps() {
   return {
-      {"crop", "A rectangle inside the image. Later steps see nothing around it.",
-       {{"x", "the left column"}, {"y", "the top row"}, {"width", "in pixels"}, {"height", "in pixels"}}, {}, crop},
-      {"pad", "Adds a border, which may be wider than the image.",
-       {{"left", "in pixels", "0"}, {"top", "in pixels", "0"}, {"right", "in pixels", "0"}, {"bottom", "in pixels", "0"},
-        border_parameter("constant"), border_value_parameter},
-       {"nppiCopyConstBorder", "nppiCopyReplicateBorder", "nppiCopyWrapBorder"}, pad},
+      {"crop",
+       "A rectangle inside the image. Later steps see nothing around it.",
+       {{"x", "the left column"}, {"y", "the top row"}, {"width", "in pixels"}, {"height", "in pixels"}},
+       {},
+       crop},
+      {"pad",
+       "Adds a border, which may be wider than the image.",
+       {{"left", "in pixels", "0"},
+        {"top", "in pixels", "0"},
+        {"right", "in pixels", "0"},
+        {"bottom", "in pixels", "0"},
+        border_parameter("constant"),
+        border_value_parameter},
+       {"nppiCopyConstBorder", "nppiCopyReplicateBorder", "nppiCopyWrapBorder"},
+       pad},
       {"transpose", "Swaps rows and columns.", {}, {"nppiTranspose"}, transpose},
   };
 }

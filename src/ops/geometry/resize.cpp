@@ -13,33 +13,23 @@
 namespace onepass::ops {
 namespace {
 
-// Nearest and linear find their positions in fixed point, which is exact at any size and needs no table.
+// Linear finds its positions in fixed point, which is precise at any size and needs no table.
 enum AxisSlot { step_slot, offset_slot, bits_slot, unit_slot, axis_slots };
 
-void add_fixed_point_axis(Draft& draft, i64 from, i64 to, const ResizeOptions& options) {
-  constexpr i64 opencv_limit = 1 << 15;
-  const bool nearest = options.interpolation == Interpolation::nearest;
-  const Sampling sampling = sampling_for(from, to, options.align);
-  int bits = 61 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(from)));
-  // Rounding up settles an exact tie the same way all along the row.
-  auto step = static_cast<i64>(std::ceil(std::ldexp(sampling.step, bits)));
-  auto offset = static_cast<i64>(std::ceil(std::ldexp(sampling.offset + (nearest ? 0.5L : 0), bits)));
-  if (nearest && options.align == Align::center && std::max(from, to) < opencv_limit) {
-    // INTER_NEAREST_EXACT keeps 16 bits, and that decides which side its near-ties fall on.
-    bits = 16;
-    step = ((from << bits) + to / 2) / to;
-    offset = step / 2 - from % 2;
-  }
-  for (const i64 number : {step, offset, i64{bits}}) draft.add_number(number);
-  draft.add_number(std::ldexp(1, -bits));
+void add_fixed_point_axis(Draft& draft, i64 from, i64 to, Align align) {
+  const Sampling sampling = sampling_for(from, to, align);
+  const int bits = 61 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(from)));
+  const auto one = static_cast<Number>(i64{1} << bits);
+  for (const Number number : {sampling.step * one, sampling.offset * one, Number{1} * bits, 1 / one})
+    draft.add_number(number);
 }
 
 Taps fixed_point_taps(Scope& scope, int first_slot, const Value& coordinate, const Value& size) {
   const auto number = [&](AxisSlot slot, Scalar type) { return scope.number(first_slot + slot, type); };
   const Value bits = cast(number(bits_slot, Scalar::i32), Scalar::i64);
-  const Value position = max(cast(coordinate, Scalar::i64) * number(step_slot, Scalar::i64) + number(offset_slot, Scalar::i64), 0);
+  const Value position =
+      max(cast(coordinate, Scalar::i64) * number(step_slot, Scalar::i64) + number(offset_slot, Scalar::i64), 0);
   const Value index = fold(cast(position >> bits, Scalar::i32), size);
-  if (scope.options<Interpolation>() == Interpolation::nearest) return {{index}, {}};
   const Scalar real = ir::real_of(scope.format().type);
   const Value fraction = cast(position & ((1 << bits) - 1), real) * number(unit_slot, real);
   Taps taps = taps_around(Interpolation::linear, index, fraction);
@@ -48,33 +38,42 @@ Taps fixed_point_taps(Scope& scope, int first_slot, const Value& coordinate, con
   return taps;
 }
 
-Pixel fixed_point_formula(Scope& scope) {
+Pixel linear_formula(Scope& scope) {
   const Taps columns = fixed_point_taps(scope, 0, scope.x(), scope.width(0));
   const Taps rows = fixed_point_taps(scope, axis_slots, scope.y(), scope.height(0));
-  return interpolate(scope.format().type, columns, rows, [&](const Value& x, const Value& y) { return scope.read(0, x, y); });
+  return interpolate(scope.format().type, columns, rows,
+                     [&](const Value& x, const Value& y) { return scope.read(0, x, y); });
+}
+
+/// Reads at the starts of the two axes.
+Pixel nearest_formula(Scope& scope) {
+  const Value column = fold(scope.read(1, scope.x(), 0)[0], scope.width(0));
+  return scope.read(0, column, fold(scope.read(3, scope.y(), 0)[0], scope.height(0)));
 }
 
 AnyExpr resized(const AnyExpr& input, const Arguments& arguments, Size size) {
   const Shape& shape = input.shape();
   const ResizeOptions options{arguments.choice<Interpolation>("interpolation"), arguments.choice<bool>("antialias"),
                               arguments.choice<Align>("align")};
-  if (options.antialias && options.interpolation == Interpolation::nearest) fail("nearest cannot antialias; use area");
+  const bool nearest = options.interpolation == Interpolation::nearest;
+  const bool linear = options.interpolation == Interpolation::linear && !options.antialias;
+  if (options.antialias && nearest) fail("nearest cannot antialias; use area");
   if (options.align != Align::center && options.interpolation == Interpolation::area) fail("area needs align=center");
-  const bool tabled = options.antialias || options.interpolation > Interpolation::linear;
-  Draft draft = tabled ? draft_resample(arguments.step(), input) : Draft(arguments.step(), Kind::map, input, fixed_point_formula);
+  Draft draft = nearest || linear
+                    ? Draft(arguments.step(), Kind::map, input, nearest ? nearest_formula : linear_formula)
+                    : draft_resample(arguments.step(), input);
   draft.resize(size);
   check_shape(draft.node.shape);
   const Scalar real = ir::real_of(shape.type);
-  for (const auto& axis : {std::pair{shape.width, size.width}, std::pair{shape.height, size.height}}) {
-    if (!tabled) {
-      add_fixed_point_axis(draft, axis.first, axis.second, options);
-      continue;
-    }
+  const auto add = [&](i64 from, i64 to) {
+    if (linear) return add_fixed_point_axis(draft, from, to, options.align);
     std::string key = "resize";
-    append_to_key(key, axis.first, axis.second, options);
-    add_axis(draft, real, key, [&] { return resize_weights(axis.first, axis.second, options); });
-  }
-  return tabled ? draft.finish(ResampleSpec{{}, real}) : draft.finish(options.interpolation);
+    append_to_key(key, from, to, options);
+    add_axis(draft, real, key, [&] { return resize_weights(from, to, options); });
+  };
+  add(shape.width, size.width);
+  add(shape.height, size.height);
+  return draft.finish(ResampleSpec{{}, real});
 }
 
 Size target_size(const AnyExpr& input, const Arguments& arguments) {
@@ -82,7 +81,9 @@ Size target_size(const AnyExpr& input, const Arguments& arguments) {
   return {arguments.integer("width", 1, max_image_side), arguments.integer("height", 1, max_image_side)};
 }
 
-AnyExpr resize(const AnyExpr& input, const Arguments& arguments) { return resized(input, arguments, target_size(input, arguments)); }
+AnyExpr resize(const AnyExpr& input, const Arguments& arguments) {
+  return resized(input, arguments, target_size(input, arguments));
+}
 
 AnyExpr letterbox(const AnyExpr& input, const Arguments& arguments) {
   const Size size = target_size(input, arguments);
@@ -123,7 +124,8 @@ AnyExpr crop_resize(const AnyExpr& input, const Arguments& arguments) {
   const Shape& list = boxes.shape();
   const bool indexed = input.shape().batched;
   if (list.width != (indexed ? 5 : 4) || list.channels != 1 || list.batched) {
-    fail("expected boxes to have a row of {}x, y, width, height for each box, got {}", indexed ? "item, " : "", to_string(list));
+    fail("expected boxes to have a row of {}x, y, width, height for each box, got {}", indexed ? "item, " : "",
+         to_string(list));
   }
   if (input.shape().items == 0) fail("expected at least one image, got {}", to_string(input.shape()));
   Draft draft(arguments.step(), Kind::map, input, crop_resize_formula);
@@ -146,13 +148,24 @@ std::vector<Descriptor> resize_steps() {
   const Parameter antialias{"antialias", "widens the filter when shrinking, as Pillow does", "false", flag_names};
   const Parameter align{"align", "which points of the two images coincide", "center", align_names};
   return {
-      {"resize", "Scales to a new size.", {width, height, interpolation, antialias, align}, {"nppiResize", "nppiResizeBatch"}, resize},
-      {"letterbox", "Resizes with the aspect kept, and centres the result between bars.",
-       {width, height, {"value", "the colour of the bars", "114"}, interpolation, antialias, align}, {}, letterbox},
-      {"crop_resize", "A batch with one resized crop per box. Where a box leaves the image, the edge repeats.",
+      {"resize",
+       "Scales to a new size.",
+       {width, height, interpolation, antialias, align},
+       {"nppiResize", "nppiResizeBatch"},
+       resize},
+      {"letterbox",
+       "Resizes with the aspect kept, and centres the result between bars.",
+       {width, height, {"value", "the colour of the bars", "114"}, interpolation, antialias, align},
+       {},
+       letterbox},
+      {"crop_resize",
+       "A batch with one resized crop per box. Where a box leaves the image, the edge repeats.",
        {{"boxes", "an array with a row of x, y, width, height per box; for a batch, each row starts with the item"},
-        width, height, point_interpolation_parameter},
-       {"nppiResizeBatch_Advanced"}, crop_resize},
+        width,
+        height,
+        point_interpolation_parameter},
+       {"nppiResizeBatch_Advanced"},
+       crop_resize},
   };
 }
 

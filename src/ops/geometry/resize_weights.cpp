@@ -61,6 +61,19 @@ Footprint filter_footprint(i64 from, const Sampling& sampling, const ResizeOptio
   return footprint;
 }
 
+/// Adding the step up in an f64 settles ties exactly as Pillow and OpenCV 5 do.
+AxisWeights nearest_pixels(i64 from, i64 to, Align align) {
+  const Sampling sampling = sampling_for(from, to, align);
+  const double step = static_cast<double>(from) / static_cast<double>(to);
+  AxisWeights axis{std::vector<double>(to), 1, {1}};
+  double centre = step / 2;
+  for (i64 index = 0; index < to; ++index, centre += step) {
+    const auto aligned = static_cast<double>(index * sampling.step + sampling.offset + 0.5L);
+    axis.starts[index] = std::floor(align == Align::center ? centre : aligned);
+  }
+  return axis;
+}
+
 }  // namespace
 
 Sampling sampling_for(i64 from, i64 to, Align align) {
@@ -71,11 +84,13 @@ Sampling sampling_for(i64 from, i64 to, Align align) {
 }
 
 AxisWeights resize_weights(i64 from, i64 to, const ResizeOptions& options) {
+  if (options.interpolation == Interpolation::nearest) return nearest_pixels(from, to, options.align);
   const Sampling sampling = sampling_for(from, to, options.align);
   AxisWeights axis;
   for (i64 index = 0; index < to; ++index) {
-    const auto [first, weights] = options.interpolation == Interpolation::area ? area_footprint(from, to, index)
-                                                                               : filter_footprint(from, sampling, options, index);
+    const auto [first, weights] = options.interpolation == Interpolation::area
+                                      ? area_footprint(from, to, index)
+                                      : filter_footprint(from, sampling, options, index);
     axis.starts.push_back(static_cast<double>(first));
     axis.taps = std::max(axis.taps, std::ssize(weights));
     axis.weights.resize(axis.taps * to);

@@ -24,8 +24,9 @@ Pixel sample(Scope& scope, const Value& x, const Value& y) {
   const Type type = scope.format().type;
   const Taps columns = taps_at(spec.interpolation, x, type);
   const Taps rows = taps_at(spec.interpolation, y, type);
-  return interpolate(type, columns, rows,
-                     [&](const Value& column, const Value& row) { return read_bordered(scope, spec.border, column, row); });
+  return interpolate(type, columns, rows, [&](const Value& column, const Value& row) {
+    return read_bordered(scope, spec.border, column, row);
+  });
 }
 
 Pixel warp_formula(Scope& scope) {
@@ -65,14 +66,17 @@ AnyExpr warp(const AnyExpr& input, const Arguments& arguments) {
   std::ranges::copy(arguments["matrix"].numbers, matrix.begin());
   if (!arguments.choice<bool>("inverse")) matrix = inverted(matrix);
 
-  const auto side = [&](std::string_view name, i64 own) { return arguments.has(name) ? arguments.integer(name, 1, max_image_side) : own; };
+  const auto side = [&](std::string_view name, i64 own) {
+    return arguments.has(name) ? arguments.integer(name, 1, max_image_side) : own;
+  };
   const Size size{side("width", shape.width), side("height", shape.height)};
   Draft draft(arguments.step(), Kind::map, input, warp_formula);
   draft.resize(size);
   draft.node.numbers.assign(matrix.begin(), matrix.end());
   // Up to this size an f32 position is within 1/1000 of a pixel, which 8 bits do not show.
   constexpr i64 f32_side = 8192;
-  const bool coarse = size_of(shape.type) == 1 && std::max({shape.width, shape.height, size.width, size.height}) <= f32_side;
+  const bool coarse =
+      size_of(shape.type) == 1 && std::max({shape.width, shape.height, size.width, size.height}) <= f32_side;
   return draft.finish(Spec{arguments.choice<Interpolation>("interpolation"), add_border(draft, arguments),
                            coarse ? Scalar::f32 : Scalar::f64, perspective});
 }
@@ -92,7 +96,8 @@ AnyExpr remap(const AnyExpr& input, const Arguments& arguments) {
     require_image(map.shape());
     require_same_items(name, map.shape(), input.shape());
     if (map.shape().channels != 1 || map.shape().size() != size) {
-      fail("expected {} to be a {}x{} map with one channel, got {}", name, size.width, size.height, to_string(map.shape()));
+      fail("expected {} to be a {}x{} map with one channel, got {}", name, size.width, size.height,
+           to_string(map.shape()));
     }
     draft.add_input(map);
   }
@@ -114,14 +119,25 @@ std::vector<Parameter> warp_parameters(std::string_view matrix) {
 
 std::vector<Descriptor> warp_steps() {
   return {
-      {"warp_affine", "Maps the source to the destination by a 2x3 matrix, with pixel centres at integers.",
-       warp_parameters("2 rows of 3"), {"nppiWarpAffine", "nppiWarpAffineBack"}, warp<false>},
-      {"warp_perspective", "Maps the source to the destination by a 3x3 matrix, with pixel centres at integers.",
-       warp_parameters("3 rows of 3"), {"nppiWarpPerspective", "nppiWarpPerspectiveBack"}, warp<true>},
-      {"remap", "Samples the input at the positions in two maps, which give the result its size.",
-       {{"x", "an array of source columns"}, {"y", "an array of source rows"}, point_interpolation_parameter,
-        border_parameter("constant"), border_value_parameter},
-       {"nppiRemap"}, remap},
+      {"warp_affine",
+       "Maps the source to the destination by a 2x3 matrix, with pixel centres at integers.",
+       warp_parameters("2 rows of 3"),
+       {"nppiWarpAffine", "nppiWarpAffineBack"},
+       warp<false>},
+      {"warp_perspective",
+       "Maps the source to the destination by a 3x3 matrix, with pixel centres at integers.",
+       warp_parameters("3 rows of 3"),
+       {"nppiWarpPerspective", "nppiWarpPerspectiveBack"},
+       warp<true>},
+      {"remap",
+       "Samples the input at the positions in two maps, which give the result its size.",
+       {{"x", "an array of source columns"},
+        {"y", "an array of source rows"},
+        point_interpolation_parameter,
+        border_parameter("constant"),
+        border_value_parameter},
+       {"nppiRemap"},
+       remap},
   };
 }
 

@@ -10,7 +10,9 @@ using graph::Part;
 using ir::Op;
 
 /// In 64 bits, since a vector may be longer than an image is wide.
-Value long_extent(Scope& scope, graph::Slot slot) { return scope.param(0, slot, Scalar::i64, {1, max_array_bytes, true}); }
+Value long_extent(Scope& scope, graph::Slot slot) {
+  return scope.param(0, slot, Scalar::i64, {1, max_array_bytes, true});
+}
 
 Value exact_sum(const Value& term) {
   // No array is long enough for such small terms to overflow an i64.
@@ -44,7 +46,8 @@ Pixel extreme_formula(Scope& scope) {
   for (std::size_t c = 0; c < channels; ++c) {
     const Value value = unary(value_op, pixel[c], pixel[c].type());
     const Value position = unary(position_op, pixel[c], Scalar::i64);
-    parts[c] = is_integer(type) ? mean_to_element(value, type) : select(position < 0, std::numeric_limits<Number>::quiet_NaN(), value);
+    parts[c] = is_integer(type) ? mean_to_element(value, type)
+                                : select(position < 0, std::numeric_limits<Number>::quiet_NaN(), value);
     parts[channels + c] = max(position, 0) % width;
     parts[2 * channels + c] = max(position, 0) / width;
   }
@@ -69,12 +72,18 @@ AnyExpr min_max_index(const AnyExpr& input, const Arguments& arguments) {
   require_pixels(input.shape());
   const Type type = input.shape().type;
   return statistic(input, arguments, extremes_formula,
-                   {{"min", type}, {"min_x", Type::i64}, {"min_y", Type::i64}, {"max", type}, {"max_x", Type::i64}, {"max_y", Type::i64}});
+                   {{"min", type},
+                    {"min_x", Type::i64},
+                    {"min_y", Type::i64},
+                    {"max", type},
+                    {"max_x", Type::i64},
+                    {"max_y", Type::i64}});
 }
 
 Pixel sum_formula(Scope& scope) {
   Pixel pixel = scope.read(0);
-  for (Value& value : pixel) value = is_integer(scope.format(0).type) ? to_element(exact_sum(value), Type::i64) : real_sum(value);
+  for (Value& value : pixel)
+    value = is_integer(scope.format(0).type) ? to_element(exact_sum(value), Type::i64) : real_sum(value);
   return pixel;
 }
 
@@ -112,8 +121,9 @@ Pixel moments_formula(Scope& scope) {
   const Value count = long_extent(scope, graph::width_slot) * long_extent(scope, graph::height_slot);
   Pixel parts(2 * pixel.size());
   for (std::size_t c = 0; c < pixel.size(); ++c) {
-    const Moments moments = is_integer(type) && size_of(type) <= 2 ? exact_moments(pixel[c], count, type)
-                                                                   : shifted_moments(pixel[c], scope.read(0, 0, 0)[c], count);
+    const Moments moments = is_integer(type) && size_of(type) <= 2
+                                ? exact_moments(pixel[c], count, type)
+                                : shifted_moments(pixel[c], scope.read(0, 0, 0)[c], count);
     parts[c] = moments.mean;
     parts[pixel.size() + c] = sqrt(moments.variance);
   }
@@ -131,7 +141,9 @@ constexpr i64 max_bins = 1 << 24;
 /// A small integer lies at least 1 / range from the next bin's edge, so one f32 operation places it exactly.
 Value coarse_bin(Scope& scope, const Value& value) {
   const auto number = [&](HistogramSlot slot) { return scope.number(slot, Scalar::f32); };
-  return cast(assume(clamp(fma(value - number(low_slot), number(gain_slot), number(bias_slot)), -1, 0x1p20), -1, 0x1p20), Scalar::i32);
+  return cast(
+      assume(clamp(fma(value - number(low_slot), number(gain_slot), number(bias_slot)), -1, 0x1p20), -1, 0x1p20),
+      Scalar::i32);
 }
 
 Value precise_bin(Scope& scope, const Value& element) {
@@ -161,26 +173,44 @@ AnyExpr histogram(const AnyExpr& input, const Arguments& arguments) {
   draft.node.shape.channel_axis = false;
   draft.set_channels(1, Order::unnamed);
   draft.resize({static_cast<i64>(bins), shape.channels});
-  return draft.finish(is_integer(shape.type) && size_of(shape.type) <= 2 && low == std::rint(low) && high == std::rint(high) &&
-                      std::abs(low) <= 0x1p17 && range * bins <= 0x1p20);
+  return draft.finish(is_integer(shape.type) && size_of(shape.type) <= 2 && low == std::rint(low) &&
+                      high == std::rint(high) && std::abs(low) <= 0x1p17 && range * bins <= 0x1p20);
 }
 
 }  // namespace
 
 std::vector<Descriptor> statistics_steps() {
   return {
-      {"min_index", "The least value per channel and its first position: value, x, y. NaN is skipped.", {},
-       {"nppiMin", "nppiMinIndx", "nppsMin", "nppsMinIndx"}, extreme<Op::least, Op::least_at>},
-      {"max_index", "The greatest value per channel and its first position: value, x, y. NaN is skipped.", {},
-       {"nppiMax", "nppiMaxIndx", "nppsMax", "nppsMaxIndx"}, extreme<Op::greatest, Op::greatest_at>},
-      {"min_max_index", "Both extremes: min, min_x, min_y, max, max_x, max_y.", {},
-       {"nppiMinMax", "nppiMinMaxIndx", "nppsMinMax", "nppsMinMaxIndx"}, min_max_index},
-      {"sum", "The sum per channel: an exact i64 for integers, and an f64 for floats.", {}, {"nppiSum", "nppsSum"}, sum},
-      {"mean_stddev", "The mean and the standard deviation (dividing by N) per channel: mean, stddev.", {},
-       {"nppiMean", "nppiMean_StdDev", "nppsMean", "nppsStdDev", "nppsMeanStdDev"}, mean_stddev},
-      {"histogram", "i64 counts in equal half-open bins: a vector for one channel, else a row per channel.",
+      {"min_index",
+       "The least value per channel and its first position: value, x, y. NaN is skipped.",
+       {},
+       {"nppiMin", "nppiMinIndx", "nppsMin", "nppsMinIndx"},
+       extreme<Op::least, Op::least_at>},
+      {"max_index",
+       "The greatest value per channel and its first position: value, x, y. NaN is skipped.",
+       {},
+       {"nppiMax", "nppiMaxIndx", "nppsMax", "nppsMaxIndx"},
+       extreme<Op::greatest, Op::greatest_at>},
+      {"min_max_index",
+       "Both extremes: min, min_x, min_y, max, max_x, max_y.",
+       {},
+       {"nppiMinMax", "nppiMinMaxIndx", "nppsMinMax", "nppsMinMaxIndx"},
+       min_max_index},
+      {"sum",
+       "The sum per channel: an exact i64 for integers, and an f64 for floats.",
+       {},
+       {"nppiSum", "nppsSum"},
+       sum},
+      {"mean_stddev",
+       "The mean and the standard deviation (dividing by N) per channel: mean, stddev.",
+       {},
+       {"nppiMean", "nppiMean_StdDev", "nppsMean", "nppsStdDev", "nppsMeanStdDev"},
+       mean_stddev},
+      {"histogram",
+       "i64 counts in equal half-open bins: a vector for one channel, else a row per channel.",
        {{"bins", "how many"}, {"low", "where the first bin starts"}, {"high", "where the last bin ends"}},
-       {"nppiHistogramEven"}, histogram},
+       {"nppiHistogramEven"},
+       histogram},
   };
 }
 

@@ -1,0 +1,81 @@
+#include "cuda/disk_cache.hpp"
+#include "cuda/nvrtc.hpp"
+#include "cuda/source.hpp"
+#include "support.hpp"
+
+namespace onepass::test {
+namespace {
+namespace fs = std::filesystem;
+
+plan::Plan plan_for(const Shape& shape, const std::string& steps) {
+  const Stream stream(Device::cpu());
+  return plan::make_plan(graph::Graph(std::array{AnyExpr(Array::zeros(shape, stream)) | parse(steps)}), true);
+}
+
+TEST(KernelSource, HoldsNoSizesOrNumbers) {
+  const auto source = [](Size size, int n) {
+    const plan::Plan plan = plan_for(
+        image_shape(Type::u8, 3, size),
+        fmt::format(
+            "letterbox width={0} height=9{0} value={0} | multiply value={0} scale={0} | gaussian sigma={0} size=5", n));
+    return cuda::write_source(plan.kernels.at(0), cuda::choose_tiling(plan.kernels.at(0)), {});
+  };
+  EXPECT_EQ(source({64, 48}, 2), source({333, 7}, 19));
+  EXPECT_THAT(source({64, 48}, 2), testing::Not(testing::HasSubstr("#include")));
+}
+
+TEST(KernelSource, EveryVariantOfEverySkeletonCompiles) {
+  if (!has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed";
+  for (const char* steps : {"divide value=3", "sharpen | sum", "box size=17 | histogram bins=4 low=0 high=9",
+                            "median size=9 | min_index"}) {
+    const plan::Kernel kernel = plan_for(image_shape(Type::u8, 3, {8, 8}), steps).kernels.at(0);
+    for (int bits = 0; bits < (kernel.ignores_rows ? 8 : 4); ++bits) {
+      const std::string source =
+          cuda::write_source(kernel, cuda::choose_tiling(kernel), {bits >= 4, (bits & 2) != 0, (bits & 1) != 0});
+      for (const int architecture : {75, 90}) EXPECT_FALSE(cuda::compile(source, architecture).empty());
+    }
+  }
+}
+
+class DiskCache : public testing::Test {
+ protected:
+  TemporaryFolder folder;
+  fs::path path = folder / "cache";
+  std::vector<std::byte> value = std::vector(100, std::byte{7});
+};
+
+TEST_F(DiskCache, ADamagedEntryIsAMiss) {
+  const cuda::DiskCache cache(path, 1000);
+  EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_all);
+  cache.store("key", value);
+  EXPECT_EQ(cache.find("key"), value);
+  EXPECT_FALSE(cache.find("other key"));
+  const std::string entry = fs::directory_iterator(path)->path();
+  for (const std::string& damaged :
+       {read_text(entry).replace(5, 1, "x"), read_text(entry).substr(0, 50), std::string()}) {
+    write_text(entry, damaged);
+    EXPECT_FALSE(cache.find("key"));
+  }
+}
+
+TEST_F(DiskCache, TheOldestEntriesMakeRoomAndOtherFilesStay) {
+  const cuda::DiskCache cache(path, 250);
+  write_text(path / "notes.txt", std::string(999, 'x'));
+  for (const char* key : {"a", "b", "c"}) {
+    for (const auto& entry : fs::directory_iterator(path))
+      fs::last_write_time(entry, entry.last_write_time() - std::chrono::hours(1));
+    cache.store(key, value);
+  }
+  EXPECT_FALSE(cache.find("a"));
+  EXPECT_TRUE(cache.find("b") && cache.find("c"));
+  EXPECT_TRUE(fs::exists(path / "notes.txt"));
+}
+
+TEST_F(DiskCache, AFolderThatOthersCanWriteToIsNotUsed) {
+  cuda::DiskCache(path, 1000).store("key", value);
+  fs::permissions(path, fs::perms::all);
+  EXPECT_FALSE(cuda::DiskCache(path, 1000).find("key"));
+}
+
+}  // namespace
+}  // namespace onepass::test
