@@ -4,6 +4,7 @@ project(onepass VERSION 0.1.0 DESCRIPTION "Fused image and signal pipelines for 
 option(ONEPASS_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ONEPASS_BUILD_BENCH "Build onepass-bench" ${PROJECT_IS_TOP_LEVEL})
 option(ONEPASS_WERROR "Treat warnings as errors" $ENV{ONEPASS_WERROR})
+set(ONEPASS_SANITIZE "" CACHE STRING "thread or address: build the stream tests, alone, under that sanitizer")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -21,6 +22,10 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
 
 # Contracting a multiply and an add would make the CPU's results differ from the GPU's.
 add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${ONEPASS_WERROR}>:-Werror>)
+if(ONEPASS_SANITIZE)
+  add_compile_options(-fsanitize=${ONEPASS_SANITIZE} -O1 -g1)
+  add_link_options(-fsanitize=${ONEPASS_SANITIZE})
+endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -30,7 +35,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(cli)
-if(ONEPASS_BUILD_TESTS OR ONEPASS_BUILD_BENCH)
+if((ONEPASS_BUILD_TESTS OR ONEPASS_BUILD_BENCH) AND NOT ONEPASS_SANITIZE)
   include(cmake/Peers.cmake)
 endif()
 if(ONEPASS_BUILD_BENCH)

@@ -1,4 +1,4 @@
-add_executable(onepass-bench main.cpp data.cpp workloads.cpp timing.cpp host_time.cpp)
+add_executable(onepass-bench main.cpp data.cpp workloads.cpp timing.cpp overheads.cpp)
 target_link_libraries(onepass-bench PRIVATE onepass::onepass CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 if(TARGET peer_cuda)
   target_link_libraries(onepass-bench PRIVATE peer_cuda)

@@ -81,6 +81,7 @@ struct Request {
   int frames = 0;
   bool json = false;
   bool alone = false;
+  bool overheads = false;
 };
 
 void benchmark(const Request& request) {
@@ -88,6 +89,7 @@ void benchmark(const Request& request) {
   const bool on_cpu = stream.device() == Device::cpu();
   const double bytes_per_us = copy_rate(stream);
   const Data data(stream, {request.size[0], request.size[1]}, request.frames != 0 ? request.frames : on_cpu ? 2 : 16);
+  if (request.overheads) return print_overheads(data);
   std::vector<Workload> workloads = make_workloads(data);
   for (const std::string& name : request.names) {
     if (std::ranges::count(workloads, name, &Workload::name) == 0)
@@ -126,8 +128,6 @@ void benchmark(const Request& request) {
   }
   if (request.json) {
     fmt::print("{}\n", rows.dump(2));
-  } else if (request.names.empty()) {
-    print_host_times(stream);
   }
 }
 
@@ -146,6 +146,7 @@ int main(int argc, char** argv) try {
       ->check(CLI::Range(1, 256));
   app.add_flag("--json", request.json, "Print JSON");
   app.add_flag("--no-peers", request.alone, "Leave out NPP and OpenCV");
+  app.add_flag("--overheads", request.overheads, "Measure first use, host time, streaming and scratch instead");
   CLI11_PARSE(app, argc, argv);
   onepass::bench::benchmark(request);
 } catch (const std::exception& error) {

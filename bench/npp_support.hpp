@@ -12,7 +12,7 @@ inline NppStreamContext npp_context(const Stream& stream) {
   cudaSetDevice(stream.device().index);
   cudaGetDeviceProperties(&gpu, stream.device().index);
   NppStreamContext context{};
-  context.hStream = static_cast<cudaStream_t>(stream.native_handle());
+  context.hStream = stream.native_handle();
   context.nCudaDeviceId = stream.device().index;
   context.nMultiProcessorCount = gpu.multiProcessorCount;
   context.nMaxThreadsPerMultiProcessor = gpu.maxThreadsPerMultiProcessor;

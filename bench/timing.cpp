@@ -29,7 +29,7 @@ Times by_clock(const Stream& stream, const Work& work) {
 }
 
 #ifdef ONEPASS_WITH_CUDART
-cudaStream_t native(const Stream& stream) { return static_cast<cudaStream_t>(stream.native_handle()); }
+cudaStream_t native(const Stream& stream) { return stream.native_handle(); }
 
 Times by_events(const Stream& stream, const Work& work) {
   std::array<cudaEvent_t, runs + 1> marks{};

@@ -32,7 +32,7 @@ using Peer = std::map<std::string, std::function<void(int)>>;
 Peer npp_peer(const Data& data);
 Peer opencv_peer(const Data& data);
 
-/// Prints the host's cost of a call, and of a first use.
-void print_host_times(const Stream& stream);
+/// First use, host time, streaming and scratch memory.
+void print_overheads(const Data& data);
 
 }  // namespace onepass::bench

@@ -43,8 +43,7 @@ int main(int argc, char** argv) try {
   const op::Stream stream;
   const Picture picture = argc > 1 ? load(argv[1], stream) : draw_scene(stream);
 
-  const auto edges =
-      op::gray() | op::gaussian(1.1, {.size = 5}) | op::gradient_magnitude() | op::multiply(3) | op::convert<op::u8>();
+  const auto edges = op::gray() | op::gaussian(1.1, {.size = 5}) | op::gradient_magnitude() | op::convert<op::u8>();
   const auto inked = picture | op::subtract(picture | edges);
   const auto pipeline = op::prepare(stream, inked);
   op::write_image("demo.png", pipeline(stream), stream);

@@ -28,6 +28,13 @@ target_link_options(onepass PRIVATE LINKER:-Bsymbolic-functions)
 # Without FMA the SSE targets would be no faster than the portable one.
 target_compile_definitions(onepass PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
 
+# NVTX is a header in the CUDA toolkit. Without it, steps have no ranges in a profiler.
+find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS $ENV{CUDA_HOME}/include /usr/local/cuda/include)
+if(NVTX_INCLUDE_DIR)
+  set_source_files_properties(runtime/trace_range.cpp PROPERTIES COMPILE_DEFINITIONS ONEPASS_WITH_NVTX
+                              COMPILE_OPTIONS "-isystem;${NVTX_INCLUDE_DIR}")
+endif()
+
 # These let the compiler vectorise the row kernels without changing a result.
 file(GLOB row_kernels cpu/row_*.cpp)
 set_source_files_properties(${row_kernels} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-fwrapv")

@@ -1,14 +1,17 @@
 find_package(GTest REQUIRED)
+find_package(TBB REQUIRED)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(ONEPASS_SANITIZE)
+  list(FILTER sources INCLUDE REGEX "/(support|sanitizers|(streams|completion|transfer|run)_test).cpp$")
+endif()
 add_executable(onepass-tests ${sources})
 target_link_libraries(onepass-tests PRIVATE onepass::io onepass_internals GTest::gmock_main nlohmann_json::nlohmann_json
-                      PkgConfig::CODECS)
+                      PkgConfig::CODECS TBB::tbb)
 target_compile_definitions(onepass-tests PRIVATE ONEPASS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests spend their time in the library, so optimising them would only slow the build.
 target_compile_options(onepass-tests PRIVATE -O1)
-add_dependencies(onepass-tests onepass_cli)
 foreach(peer cuda npp opencv)
   if(TARGET peer_${peer})
     target_sources(onepass-tests PRIVATE peers/${peer}_test.cpp)
@@ -17,7 +20,11 @@ foreach(peer cuda npp opencv)
 endforeach()
 gtest_discover_tests(onepass-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      PROPERTIES ENVIRONMENT ONEPASS_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+if(ONEPASS_SANITIZE)
+  return()
+endif()
 
+add_dependencies(onepass-tests onepass_cli)
 add_test(NAME installed_package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_package.sh ${PROJECT_SOURCE_DIR}
          ${PROJECT_BINARY_DIR})
 

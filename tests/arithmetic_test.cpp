@@ -46,7 +46,7 @@ TEST_P(Arithmetic, DeviceConstantsWorkPerChannelAndInPlace) {
     if (!is_integer(host.shape.type)) continue;
     Shape one_pixel = image_shape(host.shape.type, host.shape.channels, {1, 1});
     one_pixel.form = Form::constant;
-    const Array constant = upload(make_host(one_pixel, [](i64, i64, int c) { return 3 * c; }), stream());
+    Array constant = upload(make_host(one_pixel, [](i64, i64, int c) { return 3 * c; }), stream());
     const Host spread = make_host(host.shape, [](i64, i64, int c) { return 3 * c; });
     for (const std::string step : {"add", "subtract", "multiply", "divide", "multiply_scale"}) {
       const Array image = upload(host, stream());
@@ -62,7 +62,8 @@ TEST_P(Arithmetic, DeviceConstantsWorkPerChannelAndInPlace) {
 TEST_P(Arithmetic, ATableGivesWhatTheStepsGive) {
   const Host host = make_host(image_shape(Type::u8, 3, {256, 3}), [](i64 x, i64, int) { return x; });
   const Host expected = make_host(host.shape, [](i64 x, i64, int c) {
-    const Number scaled = exact_arithmetic("multiply", Type::u8, std::max<Number>(x - 10 * (c + 1), 0), 3 + 2 * c, 2);
+    const Number scaled =
+        exact_arithmetic("multiply", Type::u8, std::max<Number>(x - 10.0L * (c + 1), 0), 3 + 2 * c, 2);
     return exact_arithmetic("divide", Type::u8, std::min<Number>(scaled + 9 - c, 255), 2 + c, 0);
   });
   EXPECT_TRUE(same(

@@ -51,7 +51,7 @@ TEST_P(Convert, NormalizeGivesFloats) {
 }
 
 TEST_P(Convert, LayoutsKeepTheValues) {
-  for (Host host : hosts_of_all_types({35, 3}, 3)) {
+  for (const Host& host : hosts_of_all_types({35, 3}, 3)) {
     const Host planes = apply(host, "copy | planar");
     EXPECT_TRUE(planes.shape.planar);
     EXPECT_TRUE(same(planes, host));

@@ -24,7 +24,7 @@ class Files : public testing::Test {
 };
 
 TEST_F(Files, NpyKeepsEveryTypeAndShape) {
-  for (Host host : hosts_of_all_types({5, 3})) {
+  for (const Host& host : hosts_of_all_types({5, 3})) {
     write("a.npy", host);
     EXPECT_TRUE(same(read("a.npy"), host));
   }

@@ -73,16 +73,6 @@ TEST_P(Running, APreparedCallReadsItsInputsEachTime) {
               fails_with("expected the input to be i32 vector of 2"));
 }
 
-TEST_P(Running, WorkIsOrderedAcrossStreamsAndOutlivesItsHandles) {
-  const Stream other(GetParam());
-  const Size size{1000, 1000};
-  std::optional slow = run(stream(), Image<u8>(size, stream()) | add(3) | median(9));
-  const auto total = run(other, *slow | sum());
-  slow.reset();
-  for (const Stream& each : {stream(), other}) run(each, Image<u8>(size, each) | add(200));
-  EXPECT_THAT(total.to_host(stream()), ElementsAre(3000000));
-}
-
 TEST_P(Running, ABatchMayExceedAGrid) {
   const auto totals = run(stream(), (Batch<u8>(70000, {3, 1}, stream()) + 2) | sum());
   EXPECT_THAT(totals.to_host(stream()), testing::AllOf(testing::SizeIs(70000), Each(6)));

@@ -16,6 +16,8 @@ class Job;
 struct RunOptions {
   /// Off, each step is stored before the next reads it. The results are the same bits.
   bool fuse = true;
+  /// Off, `prepare` allocates no scratch, and the caller supplies it through `with_scratch`.
+  bool own_scratch = true;
 };
 
 /// Queues the work and returns at once: an array per expression, or per part of a statistic.
@@ -44,6 +46,11 @@ class AnyPrepared {
   void operator()(const Stream& stream, std::span<const Array> inputs = {},
                   std::span<const Array> destinations = {}) const;
   const std::vector<Array>& results() const;
+
+  /// For the arrays between kernels and for reductions, at any alignment.
+  i64 scratch_bytes() const;
+  /// The same pipeline, working in the caller's vector of u8.
+  AnyPrepared with_scratch(const Stream& stream, const Array& scratch) const;
 
  private:
   std::shared_ptr<const runtime::Job> job_;

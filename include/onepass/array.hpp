@@ -10,7 +10,8 @@ namespace onepass {
 
 namespace device {
 class Buffer;
-}
+class Usage;
+}  // namespace device
 
 /// In bytes. `plane` is the step between the channels of a pixel, so it is the element size unless planar.
 struct Strides {
@@ -24,6 +25,20 @@ struct Strides {
   bool operator==(const Strides&) const = default;
 };
 
+enum class Memory : std::uint8_t {
+  /// Dense, on the device.
+  linear,
+  /// On the device, with each row at a multiple of 256 bytes.
+  pitched,
+  /// Dense and page-locked on the host, where both the host and the device can reach it.
+  pinned,
+};
+
+enum class Access : std::uint8_t { read, write };
+
+/// While it lives, the caller's own code may queue work on a lent array; see `Array::lend`.
+using Loan = std::shared_ptr<const device::Usage>;
+
 /// A handle to memory on a device. Copies and views share the memory, which lives until its last work is done.
 class Array {
  public:
@@ -31,15 +46,26 @@ class Array {
   Array(const Shape& shape, const Strides& strides, void* data, std::shared_ptr<device::Buffer> buffer)
       : shape_(shape), strides_(strides), data_(data), buffer_(std::move(buffer)) {}
 
-  static Array zeros(const Shape& shape, const Stream& stream);
+  static Array zeros(const Shape& shape, const Stream& stream, Memory memory = Memory::linear);
   /// Copies dense host data, which the caller may reuse as soon as this returns.
   static Array from_host(const Shape& shape, std::span<const std::byte> data, const Stream& stream);
-  /// Wraps memory on `device` that the caller keeps alive until the work that uses it is done.
-  static Array borrow(const Shape& shape, const Strides& strides, void* data, Device device);
+  /// Wraps memory on `device`. Once the last handle is dropped and its work is done, `release` is called on the
+  /// library's callback thread; until then the caller keeps the memory. If this throws, `release` is not called.
+  static Array borrow(const Shape& shape, const Strides& strides, void* data, Device device,
+                      std::function<void()> release = {});
 
   /// Waits for the array's pending writes, then copies it densely.
   void to_host(std::span<std::byte> destination, const Stream& stream) const;
 
+  /// The elements of a dense, pinned array. The caller waits for the stream before touching them.
+  std::span<std::byte> pinned_bytes() const;
+
+  /// Orders `stream` after pending work on the array. What the caller then queues on that stream, until the loan is
+  /// dropped, counts as a use: later work waits for it, and the memory outlives it.
+  [[nodiscard]] Loan lend(const Stream& stream, Access access) const;
+
+  /// Another array in the same memory; nothing is checked.
+  Array alias(const Shape& shape, const Strides& strides, void* data) const { return {shape, strides, data, buffer_}; }
   Array view(const Rect& rect) const;
   Array item(i64 index) const;
   /// The same memory with its channels named as in `format`. Throws if anything else differs.

@@ -3,6 +3,7 @@
 
 #include <onepass/chain.hpp>
 #include <onepass/error.hpp>
+#include <onepass/frame_queue.hpp>
 #include <onepass/io.hpp>
 #include <onepass/run.hpp>
 #include <onepass/steps/arithmetic.hpp>
@@ -13,3 +14,4 @@
 #include <onepass/steps/geometry.hpp>
 #include <onepass/steps/statistics.hpp>
 #include <onepass/storage.hpp>
+#include <onepass/transfer.hpp>

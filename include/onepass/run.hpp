@@ -97,6 +97,11 @@ class Prepared {
 
   const Result& result() const { return result_; }
 
+  i64 scratch_bytes() const { return erased_.scratch_bytes(); }
+  Prepared with_scratch(const Stream& stream, const Vector<u8>& scratch) const {
+    return Prepared(erased_.with_scratch(stream, scratch.array()));
+  }
+
  private:
   AnyPrepared erased_;
   Result result_;
@@ -104,14 +109,26 @@ class Prepared {
 
 /// Plans, compiles and allocates once. The callable can be captured in a CUDA graph.
 template <Typed... E>
+Prepared<ResultsOf<E...>> prepare(const Stream& stream, RunOptions options, const E&... exprs) {
+  return Prepared<ResultsOf<E...>>(AnyPrepared(stream, detail::erased(exprs...), {}, options));
+}
+
+template <Typed... E>
 Prepared<ResultsOf<E...>> prepare(const Stream& stream, const E&... exprs) {
-  return Prepared<ResultsOf<E...>>(AnyPrepared(stream, detail::erased(exprs...)));
+  return prepare(stream, RunOptions{}, exprs...);
+}
+
+template <Typed... E>
+Prepared<ResultsOf<E...>> prepare_into(const Stream& stream, RunOptions options,
+                                       const std::type_identity_t<ResultsOf<E...>>& destination, const E&... exprs) {
+  return Prepared<ResultsOf<E...>>(
+      AnyPrepared(stream, detail::erased(exprs...), detail::arrays_of(destination), options));
 }
 
 template <Typed... E>
 Prepared<ResultsOf<E...>> prepare_into(const Stream& stream, const std::type_identity_t<ResultsOf<E...>>& destination,
                                        const E&... exprs) {
-  return Prepared<ResultsOf<E...>>(AnyPrepared(stream, detail::erased(exprs...), detail::arrays_of(destination)));
+  return prepare_into(stream, RunOptions{}, destination, exprs...);
 }
 
 }  // namespace onepass

@@ -25,28 +25,34 @@ class Storage {
   explicit Storage(const Array& array) : array_(array.as(format)) {}
 
   // Without host data, storage starts as zeros.
-  Storage(Size size, const Stream& stream) requires is_image : array_(Array::zeros(shape_of(size), stream)) {}
+  Storage(Size size, const Stream& stream, Memory memory = Memory::linear) requires is_image
+      : array_(Array::zeros(shape_of(size), stream, memory)) {}
   Storage(Size size, std::span<const T> host, const Stream& stream) requires is_image
       : array_(Array::from_host(shape_of(size), std::as_bytes(host), stream)) {}
-  Storage(i64 items, Size size, const Stream& stream) requires is_batch
-      : array_(Array::zeros(shape_of(size, items), stream)) {}
+  Storage(i64 items, Size size, const Stream& stream, Memory memory = Memory::linear) requires is_batch
+      : array_(Array::zeros(shape_of(size, items), stream, memory)) {}
   Storage(i64 items, Size size, std::span<const T> host, const Stream& stream) requires is_batch
       : array_(Array::from_host(shape_of(size, items), std::as_bytes(host), stream)) {}
-  Storage(i64 length, const Stream& stream) requires is_vector : array_(Array::zeros(shape_of({length, 1}), stream)) {}
+  Storage(i64 length, const Stream& stream, Memory memory = Memory::linear) requires is_vector
+      : array_(Array::zeros(shape_of({length, 1}), stream, memory)) {}
   Storage(std::span<const T> host, const Stream& stream) requires(F != Form::image && !Batched)
       : array_(Array::from_host(shape_of({is_vector ? std::ssize(host) : 1, 1}), std::as_bytes(host), stream)) {}
   Storage(std::initializer_list<T> host, const Stream& stream) requires(F != Form::image && !Batched)
       : Storage(std::span(host), stream) {}
 
-  // The caller keeps borrowed memory alive until the work that uses it is done. `pitch` is in bytes.
-  static Storage borrow(T* data, Size size, i64 pitch, Device device) requires is_image {
-    return Storage(Array::borrow(shape_of(size), Strides::pitched(shape_of(size), pitch), data, device));
+  // The caller keeps borrowed memory until its work is done, which is when `release` is called. `pitch` is in bytes.
+  static Storage borrow(T* data, Size size, i64 pitch, Device device,
+                        std::function<void()> release = {}) requires is_image {
+    return Storage(
+        Array::borrow(shape_of(size), Strides::pitched(shape_of(size), pitch), data, device, std::move(release)));
   }
-  static Storage borrow(T* data, i64 length, Device device) requires is_vector {
-    return Storage(Array::borrow(shape_of({length, 1}), Strides::dense(shape_of({length, 1})), data, device));
+  static Storage borrow(T* data, i64 length, Device device, std::function<void()> release = {}) requires is_vector {
+    return Storage(
+        Array::borrow(shape_of({length, 1}), Strides::dense(shape_of({length, 1})), data, device, std::move(release)));
   }
-  static Storage borrow(T* data, Device device) requires(F == Form::constant && !Batched) {
-    return Storage(Array::borrow(shape_of({1, 1}), Strides::dense(shape_of({1, 1})), data, device));
+  static Storage borrow(T* data, Device device,
+                        std::function<void()> release = {}) requires(F == Form::constant && !Batched) {
+    return Storage(Array::borrow(shape_of({1, 1}), Strides::dense(shape_of({1, 1})), data, device, std::move(release)));
   }
 
   Storage view(const Rect& rect) const requires(F == Form::image) { return Storage(array_.view(rect)); }
@@ -60,10 +66,16 @@ class Storage {
   T* data() const { return static_cast<T*>(array_.data()); }
   const Array& array() const { return array_; }
 
+  /// For the caller's own CUDA or NPP calls on `data()`; see `Array::lend`.
+  [[nodiscard]] Loan lend(const Stream& stream, Access access) const { return array_.lend(stream, access); }
+  /// The elements of dense, pinned storage. The caller waits for the stream before touching them.
+  std::span<T> span() const { return {data(), array_.pinned_bytes().size() / sizeof(T)}; }
+
+  void to_host(std::span<T> host, const Stream& stream) const { array_.to_host(std::as_writable_bytes(host), stream); }
   /// Waits for the pending writes, then copies the elements densely, in the layout's order.
   std::vector<T> to_host(const Stream& stream) const {
     std::vector<T> host(static_cast<std::size_t>(array_.shape().elements()));
-    array_.to_host(std::as_writable_bytes(std::span(host)), stream);
+    to_host(host, stream);
     return host;
   }
 

@@ -34,11 +34,14 @@ void run_loop(Worker& worker, const Tile& tile) {
   const auto count = [&](int k) { return static_cast<int>(worker.bindings().params[worker.kernel().repeats[k]]); };
   const int inner_count = count(0);
   const int outer_count = count(1);
-  auto& [inner, outer] = worker.stage(1).counters;
+
   for (i64 y = top; y < top + height; ++y) {
     update(worker.stage(0), y);
-    for (outer = 0; outer < outer_count; ++outer) {
-      for (inner = 0; inner < inner_count; ++inner) update(worker.stage(1), y);
+    for (int outer = 0; outer < outer_count; ++outer) {
+      for (int inner = 0; inner < inner_count; ++inner) {
+        worker.stage(1).counters = {inner, outer};
+        update(worker.stage(1), y);
+      }
     }
     worker.stage(2).run_row(y, state);
     worker.emit(x, y);

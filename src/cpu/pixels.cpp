@@ -9,29 +9,40 @@ namespace {
 
 using Gather = void (*)(std::byte*, const std::byte*, const Strides&, const std::array<Coordinates, 3>&, int);
 
-bool is_consecutive(const i32* columns, int count) {
+/// The lanes from `first` to `last` read neighbouring pixels. A border breaks a strip only at its ends.
+std::pair<int, int> consecutive_middle(const i32* columns, int count) {
+  constexpr int max_broken = 32;
+  const i32 offset = columns[count / 2] - count / 2;
+  int first = 0;
+  int last = count;
+  while (first < max_broken && columns[first] - first != offset) ++first;
+  while (last > count - max_broken && columns[last - 1] - (last - 1) != offset) --last;
   i32 differences = 0;
-  for (int i = 0; i < count; ++i) differences |= (columns[i] - i) ^ columns[0];
-  return differences == 0;
+  if (columns[first] - first != offset) return {0, 0};
+  for (int i = first; i < last; ++i) differences |= (columns[i] - i) ^ offset;
+  return differences == 0 ? std::pair(first, last) : std::pair(0, 0);
 }
 
 template <i64 Bytes>
 void gather(std::byte* __restrict packed, const std::byte* base, const Strides& strides,
             const std::array<Coordinates, 3>& at, int count) {
   const auto [x, y, item] = at;
-  if (x.wide && !y.wide && !item.wide) {
-    const std::byte* row = base + y[0] * strides.row + item[0] * strides.item;
-    if (x[count - 1] - x[0] == count - 1 && is_consecutive(x.values, count)) {
-      std::memcpy(packed, row + x[0] * Bytes, count * Bytes);
-    } else {
-      for (int i = 0; i < count; ++i) std::memcpy(packed + i * Bytes, row + x.values[i] * Bytes, Bytes);
-    }
-    return;
-  }
   const Strides step = strides;
-  for (int i = 0; i < count; ++i) {
-    std::memcpy(packed + i * Bytes, base + item[i] * step.item + y[i] * step.row + x[i] * Bytes, Bytes);
-  }
+  const auto pick = [&](int first, int last, const auto& address) {
+#pragma GCC unroll 4
+    for (i64 i = first; i < last; ++i) std::memcpy(packed + i * Bytes, address(i), Bytes);
+  };
+  const i32* columns = at[0].values;
+  const i32* rows = at[1].values;
+  if (!x.wide || item.wide)
+    return pick(0, count, [&](int i) { return base + at[2][i] * step.item + at[1][i] * step.row + at[0][i] * Bytes; });
+  base += item[0] * step.item;
+  if (y.wide) return pick(0, count, [&](i64 i) { return base + rows[i] * step.row + columns[i] * Bytes; });
+  base += y[0] * step.row;
+  const auto [first, last] = consecutive_middle(columns, count);
+  std::memcpy(packed + first * Bytes, base + columns[first] * Bytes, (last - first) * Bytes);
+  pick(0, first, [&](i64 i) { return base + columns[i] * Bytes; });
+  pick(last, count, [&](i64 i) { return base + columns[i] * Bytes; });
 }
 
 Gather gather_for(int bytes) {

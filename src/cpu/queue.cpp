@@ -1,71 +1,62 @@
 #include "cpu/queue.hpp"
 
 #include <hwy/targets.h>
-#include <sys/mman.h>
 #include <tbb/info.h>
 
-#include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
 #include "base/fail.hpp"
-#include "cpu/serial_thread.hpp"
+#include "cpu/pool.hpp"
 #include "cpu/tiles.hpp"
+#include "device/failure.hpp"
 
 namespace onepass::cpu {
 namespace {
+using device::SerialThread;
 
-class HostQueue : public device::Queue {
+class HostMark : public device::Mark {
  public:
-  HostQueue() = default;
-  HostQueue(const HostQueue&) = delete;
-  HostQueue& operator=(const HostQueue&) = delete;
-  ~HostQueue() override {
-    thread_.reset();
-    for (const Block& block : spare_) std::free(block.memory);
+  explicit HostMark(SerialThread::Point point) : point_(std::move(point)) {}
+  bool ready() override { return point_.reached(); }
+  void wait() override {
+    point_.wait();
+    if (const std::exception_ptr failure = point_.failure()) std::rethrow_exception(failure);
   }
 
-  void submit(std::function<void()> job) { thread_->submit(std::move(job)); }
+ private:
+  SerialThread::Point point_;
+};
+
+// A kernel's failure is the thread's own, and passes to the queues that wait for it. A host function's does not.
+class HostQueue : public device::Queue {
+ public:
+  explicit HostQueue(Pool& pool) : pool_(pool) {}
+
+  /// As on a GPU, a caller far ahead of the device is held up, which keeps the backlog's memory bounded.
+  void submit_kernel(std::function<void()> job) {
+    constexpr std::uint64_t max_backlog = 4096;
+    thread_.limit_backlog(max_backlog);
+    thread_.submit(std::move(job));
+  }
 
   Device device() const override { return Device::cpu(); }
   std::shared_ptr<device::Executable> load(std::shared_ptr<const plan::Kernel> kernel) override;
 
-  // Work on this queue runs in order, so a released block can be handed out again at once. That spares large arrays
-  // their page faults.
-  void* allocate(i64 bytes) override {
-    {
-      const std::lock_guard lock(mutex_);
-      const auto found =
-          std::find_if(spare_.rbegin(), spare_.rend(), [&](const Block& block) { return block.bytes == bytes; });
-      if (found != spare_.rend()) {
-        void* memory = found->memory;
-        spare_bytes_ -= bytes;
-        spare_.erase(std::next(found).base());
-        return memory;
-      }
-    }
-    constexpr i64 huge_page = 2 << 20;
-    const i64 alignment = bytes >= 2 * huge_page ? huge_page : 64;
-    void* memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
-    if (memory == nullptr) fail("cpu is out of memory: {} bytes were requested", bytes);
-    if (alignment == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
-    return memory;
-  }
+  void* allocate(i64 bytes, bool pinned) override { return pool_.take(bytes, pinned ? nullptr : &thread_); }
 
-  void release(void* memory, i64 bytes) override {
-    constexpr i64 max_spare_bytes = 512 << 20;
-    constexpr std::size_t max_spare_blocks = 32;
-    const std::lock_guard lock(mutex_);
-    spare_.push_back({memory, bytes});
-    for (spare_bytes_ += bytes; spare_bytes_ > max_spare_bytes || spare_.size() > max_spare_blocks;
-         spare_.pop_front()) {
-      submit([oldest = spare_.front().memory] { std::free(oldest); });
-      spare_bytes_ -= spare_.front().bytes;
+  void release(void* memory, i64 bytes, bool /*pinned*/, std::span<Queue* const> users) override {
+    // Waiting here would hold this queue's later work up behind the other users'.
+    std::optional<SerialThread> waiter;
+    for (Queue* user : users) {
+      if (user == this || user->idle()) continue;
+      if (!waiter) waiter.emplace().submit([own = thread_.now()] { own.wait(); });
+      waiter->submit([other = static_cast<HostQueue*>(user)->thread_.now()] { other.wait(); });
     }
+    pool_.give_back(memory, bytes, waiter ? *waiter : thread_);
   }
 
   void zero(void* memory, const device::Rows& rows) override {
-    submit([=] {
+    thread_.submit([=] {
       for (i64 row = 0; row < rows.count; ++row)
         std::memset(static_cast<std::byte*>(memory) + row * rows.pitch, 0, rows.bytes);
     });
@@ -75,33 +66,46 @@ class HostQueue : public device::Queue {
     if (idle()) {
       std::memcpy(memory, host.data(), host.size());
     } else {
-      submit([memory, copy = std::vector(host.begin(), host.end())] { std::memcpy(memory, copy.data(), copy.size()); });
+      thread_.submit(
+          [memory, copy = std::vector(host.begin(), host.end())] { std::memcpy(memory, copy.data(), copy.size()); });
     }
   }
 
-  void download(void* host, const void* memory, const device::Rows& rows) override {
-    submit([=] {
+  void copy(void* to, i64 to_pitch, const void* from, const device::Rows& rows) override {
+    thread_.submit([=] {
       for (i64 row = 0; row < rows.count; ++row) {
-        std::memcpy(static_cast<std::byte*>(host) + row * rows.bytes,
-                    static_cast<const std::byte*>(memory) + row * rows.pitch, rows.bytes);
+        std::memcpy(static_cast<std::byte*>(to) + row * to_pitch,
+                    static_cast<const std::byte*>(from) + row * rows.pitch, rows.bytes);
       }
     });
   }
 
-  void wait_for(Queue& other) override { submit(static_cast<HostQueue&>(other).thread_->barrier()); }
-  bool idle() override { return thread_->idle(); }
-  void synchronize() override { thread_->wait(); }
+  void wait_for(device::Mark& mark) override {
+    thread_.submit([awaited = static_cast<HostMark&>(mark)]() mutable { awaited.wait(); });
+  }
+  void wait_for(Queue& other) override { wait_for(*other.record()); }
+  std::shared_ptr<device::Mark> record() override { return std::make_shared<HostMark>(thread_.now()); }
+  bool idle() override { return thread_.now().reached() && !thread_.now().failure(); }
+
+  void synchronize() override {
+    HostMark(thread_.now()).wait();
+    if (const std::exception_ptr failure = failure_->get()) std::rethrow_exception(failure);
+  }
+
+  void call(std::function<void()> function) override {
+    thread_.submit([failure = failure_, function = std::move(function)] { failure->catch_from(function); });
+  }
+
+  void notify(std::function<void(std::exception_ptr)> action, bool /*used*/) override {
+    thread_.submit([before = thread_.now(), failure = failure_, action = std::move(action)] {
+      action(before.failure() ? before.failure() : failure->get());
+    });
+  }
 
  private:
-  struct Block {
-    void* memory;
-    i64 bytes;
-  };
-
-  std::optional<SerialThread> thread_{std::in_place};
-  std::mutex mutex_;
-  std::deque<Block> spare_;
-  i64 spare_bytes_ = 0;
+  Pool& pool_;
+  SerialThread thread_{true};
+  std::shared_ptr<device::Failure> failure_ = std::make_shared<device::Failure>();
 };
 
 class HostTask : public device::Task {
@@ -110,10 +114,9 @@ class HostTask : public device::Task {
       : compiled_(std::move(compiled)), bindings_(std::move(bindings)) {}
 
   void enqueue(device::Queue& queue, void* /*scratch*/) const override {
-    if (const auto& histogram = compiled_->kernel->histogram) {
+    if (const auto& histogram = compiled_->kernel->histogram)
       device::zero_counts(queue, bindings_.buffers[histogram->buffer], bindings_.items);
-    }
-    static_cast<HostQueue&>(queue).submit(
+    static_cast<HostQueue&>(queue).submit_kernel(
         [compiled = compiled_, bindings = bindings_]() mutable { run_tiles(*compiled, std::move(bindings)); });
   }
 
@@ -139,9 +142,24 @@ std::shared_ptr<device::Executable> HostQueue::load(std::shared_ptr<const plan::
   return std::make_shared<HostExecutable>(std::move(kernel));
 }
 
+class HostBackend : public device::Backend {
+ public:
+  std::shared_ptr<device::Queue> make_queue() override { return std::make_shared<HostQueue>(pool_); }
+  void synchronize() override { SerialThread::wait_for_streams(); }
+  MemoryFigures memory() override { return pool_.figures(); }
+  void set_pool_cap(i64 bytes) override { pool_.set_cap(bytes); }
+  void trim() override { pool_.trim(); }
+
+ private:
+  Pool pool_;
+};
+
 }  // namespace
 
-std::shared_ptr<device::Queue> make_queue() { return std::make_shared<HostQueue>(); }
+device::Backend& backend() {
+  static HostBackend& host = *new HostBackend;
+  return host;
+}
 
 std::string description() {
   const std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;

@@ -1,3 +1,4 @@
+// The CPU as a device: a stream is a thread that runs its work in order.
 #pragma once
 
 #include <string>
@@ -6,7 +7,7 @@
 
 namespace onepass::cpu {
 
-std::shared_ptr<device::Queue> make_queue();
+device::Backend& backend();
 
 /// The threads and the instruction set in use.
 std::string description();

@@ -63,11 +63,11 @@ struct Formulas {
   static T max(T a, T b) { return a > b ? a : b; }
   static T careful_min(T a, T b) {
     const T tie = std::bit_cast<T>(std::bit_cast<Bits>(a) | std::bit_cast<Bits>(b));
-    return b != b ? a : a == b ? tie : min(a, b);
+    return std::isnan(b) ? a : a == b ? tie : min(a, b);
   }
   static T careful_max(T a, T b) {
     const T tie = std::bit_cast<T>(std::bit_cast<Bits>(a) & std::bit_cast<Bits>(b));
-    return b != b ? a : a == b ? tie : max(a, b);
+    return std::isnan(b) ? a : a == b ? tie : max(a, b);
   }
   static T bit_and(T a, T b) { return a & b; }
   static T bit_or(T a, T b) { return a | b; }

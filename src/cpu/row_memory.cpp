@@ -1,5 +1,6 @@
 // Between stored pixels and rows of values.
 #include <cmath>
+#include <cstring>
 
 #include "base/element.hpp"
 #include "cpu/rows.hpp"
@@ -14,11 +15,33 @@ namespace onepass::cpu::HWY_NAMESPACE {
 namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
+template <class T>
+constexpr bool is_small = std::is_integral_v<T> && sizeof(T) <= 2;
+
 template <class From, class To>
 void convert(const void* from, void* to, int count) {
+  if constexpr (std::is_same_v<From, To>) return void(std::memcpy(to, from, count * sizeof(To)));
   const auto* __restrict source = static_cast<const From*>(from);
   auto* __restrict destination = static_cast<To*>(to);
-  for (int i = 0; i < count; ++i) {
+  int i = 0;
+  // Left to itself, the compiler widens and narrows in several steps.
+  const hn::ScalableTag<i32> d;
+  const hn::Rebind<f32, decltype(d)> df;
+  for (const int lanes = static_cast<int>(hn::Lanes(d)); (is_small<From> || is_small<To>)&&i + lanes <= count;
+       i += lanes) {
+    if constexpr (is_small<From>) {
+      const auto wide = hn::PromoteTo(d, hn::LoadU(hn::Rebind<From, decltype(d)>(), source + i));
+      if constexpr (std::is_same_v<To, f32>) hn::StoreU(hn::ConvertTo(df, wide), df, destination + i);
+      if constexpr (std::is_same_v<To, i32>) hn::StoreU(wide, d, destination + i);
+    } else if constexpr (is_small<To>) {
+      const hn::Rebind<To, decltype(d)> narrow;
+      if constexpr (std::is_same_v<From, f32>)
+        hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(hn::LoadU(df, source + i))), narrow, destination + i);
+      if constexpr (std::is_same_v<From, i32>)
+        hn::StoreU(hn::DemoteTo(narrow, hn::LoadU(d, source + i)), narrow, destination + i);
+    }
+  }
+  for (; i < count; ++i) {
     if constexpr (is_half<From>) {
       destination[i] = widen(source[i]);
     } else if constexpr (is_half<To>) {

@@ -14,46 +14,70 @@ namespace onepass::cpu::HWY_NAMESPACE {
 namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// The lanes are fixed, not the processor's, so a float sum has the same bits everywhere.
-template <class Total, class Term, auto combine>
-Total fold_lanes(const void* row, int count, Total start) {
-  const auto* terms = static_cast<const Term*>(row);
-  std::array<Total, block_lanes> lanes;
-  lanes.fill(start);
+/// Four vectors at a time, to hide each step's latency; `add_one` takes in their lanes and the leftover terms.
+template <class D, class Term, class Add, class AddOne>
+HWY_INLINE void fold_row(D d, hn::TFromD<D> start, const Term* terms, int count, Add add, AddOne add_one) {
+  const int lanes = static_cast<int>(hn::Lanes(d));
+  const auto load = [&](int first) {
+    if constexpr (std::is_same_v<Term, hn::TFromD<D>>) {
+      return hn::LoadU(d, terms + first);
+    } else {
+      return hn::PromoteTo(d, hn::LoadU(hn::Rebind<Term, D>(), terms + first));
+    }
+  };
+  auto v0 = hn::Set(d, start), v1 = v0, v2 = v0, v3 = v0;
   int first = 0;
-  for (; first + block_lanes <= count; first += block_lanes) {
-#pragma GCC unroll 1
-    for (int i = 0; i < block_lanes; ++i) lanes[i] = combine(lanes[i], static_cast<Total>(terms[first + i]));
+  for (; first + 4 * lanes <= count; first += 4 * lanes) {
+    v0 = add(v0, load(first));
+    v1 = add(v1, load(first + lanes));
+    v2 = add(v2, load(first + 2 * lanes));
+    v3 = add(v3, load(first + 3 * lanes));
   }
-  for (int i = 0; first + i < count; ++i) lanes[i] = combine(lanes[i], static_cast<Total>(terms[first + i]));
-  for (int half = block_lanes / 2; half > 0; half /= 2) {
-    for (int i = 0; i < half; ++i) lanes[i] = combine(lanes[i], lanes[i + half]);
+  std::array<hn::TFromD<D>, hn::MaxLanes(D())> partial;
+  for (const auto half : {add(v0, v1), add(v2, v3)}) {
+    hn::StoreU(half, d, partial.data());
+    for (int lane = 0; lane < lanes; ++lane) add_one(partial[lane]);
   }
-  return lanes[0];
+  for (; first < count; ++first) add_one(terms[first]);
 }
 
 template <class T>
 struct Row {
   using Limits = std::numeric_limits<T>;
-  static T plus(T total, T term) { return total + term; }
-  static T lesser(T best, T term) { return term < best ? term : best; }
-  static T greater(T best, T term) { return term > best ? term : best; }
 
-  static double real_sum(const void* terms, int count) { return fold_lanes<f64, T, Row<f64>::plus>(terms, count, 0); }
+  template <class Lane, class Total>
+  static Total sum(const void* terms, int count) {
+    Total total = 0;
+    fold_row(
+        hn::ScalableTag<Lane>(), 0, static_cast<const T*>(terms), count, [](auto a, auto b) { return hn::Add(a, b); },
+        [&](auto term) { total += static_cast<Total>(term); });
+    return total;
+  }
+
+  static double real_sum(const void* terms, int count) {
+    return sum<std::conditional_t<std::is_same_v<T, i64>, i64, f64>, f64>(terms, count);
+  }
 
   static i128 integer_sum(const void* terms, int count) {
-    // A row of 32-bit terms adds up exactly in an f64.
-    if constexpr (sizeof(T) == 4) return static_cast<i64>(real_sum(terms, count));
+    // Terms that travel in f32 have at most 16 bits, and a lane takes at most 256 of a strip's, so it stays exact.
+    if constexpr (sizeof(T) == 4) return sum<std::conditional_t<std::is_same_v<T, f32>, f32, f64>, i64>(terms, count);
     i128 total = 0;
     for (int i = 0; i < count; ++i) total += static_cast<i64>(static_cast<const T*>(terms)[i]);
     return total;
   }
 
-  static Number least(const void* terms, int count) {
-    return fold_lanes<T, T, lesser>(terms, count, Limits::has_infinity ? Limits::infinity() : Limits::max());
-  }
-  static Number greatest(const void* terms, int count) {
-    return fold_lanes<T, T, greater>(terms, count, Limits::has_infinity ? -Limits::infinity() : Limits::min());
+  template <bool Greatest>
+  static Number extreme(const void* terms, int count) {
+    const T top = Limits::has_infinity ? Limits::infinity() : Limits::max();
+    T best = !Greatest ? top : Limits::has_infinity ? -top : Limits::min();
+    // A comparison, since the vector minimum's treatment of NaN differs between processors.
+    fold_row(
+        hn::ScalableTag<T>(), best, static_cast<const T*>(terms), count,
+        [](auto kept, auto term) {
+          return hn::IfThenElse(Greatest ? hn::Lt(kept, term) : hn::Lt(term, kept), term, kept);
+        },
+        [&](T term) { best = (Greatest ? best < term : term < best) ? term : best; });
+    return best;
   }
 
   static int find(const void* row, int count, Number& value) {
@@ -104,7 +128,7 @@ struct Row {
     }
   }
 
-  static Folds folds() { return {real_sum, integer_sum, least, greatest, find}; }
+  static Folds folds() { return {real_sum, integer_sum, extreme<false>, extreme<true>, find}; }
 };
 
 }  // namespace

@@ -21,7 +21,8 @@ inline constexpr Status not_ready = 600;
 enum Attribute : int { multiprocessor_count = 16, capability_major = 75, capability_minor = 76 };
 inline constexpr unsigned stream_non_blocking = 1;
 inline constexpr unsigned event_disable_timing = 2;
-inline constexpr int pool_release_threshold = 4;
+inline constexpr int relaxed_capture_mode = 2;
+enum PoolAttribute : int { pool_release_threshold = 4, pool_reserved_bytes = 5, pool_used_bytes = 7 };
 
 struct PoolProperties {
   int allocation_type = 1;  // pinned
@@ -35,9 +36,9 @@ struct Copy2d {
   struct Side {
     std::size_t x = 0;
     std::size_t y = 0;
-    int memory_type = 0;  // 1 for the host, 2 for the device
+    int memory_type = 4;  // unified: the address says where it is
     const void* host = nullptr;
-    const void* device = nullptr;
+    const void* address = nullptr;
     Handle array = nullptr;
     std::size_t pitch = 0;
   };
@@ -61,12 +62,21 @@ struct Driver {
   Status (*context_current)(Handle*) = library["cuCtxGetCurrent"];
   Status (*context_push)(Handle) = library["cuCtxPushCurrent_v2"];
   Status (*context_pop)(Handle*) = library["cuCtxPopCurrent_v2"];
+  Status (*context_synchronize)() = library["cuCtxSynchronize"];
   Status (*stream_create)(Handle*, unsigned) = library["cuStreamCreate"];
   Status (*stream_destroy)(Handle) = library["cuStreamDestroy_v2"];
   Status (*stream_synchronize)(Handle) = library["cuStreamSynchronize"];
   Status (*stream_query)(Handle) = library["cuStreamQuery"];
   Status (*stream_is_capturing)(Handle, int*) = library["cuStreamIsCapturing"];
   Status (*stream_wait_event)(Handle, Handle, unsigned) = library["cuStreamWaitEvent"];
+  Status (*stream_wait_value)(Handle, const void*, std::uint32_t, unsigned) = library["cuStreamWaitValue32_v2"];
+  Status (*stream_add_callback)(Handle, void (*)(Handle, Status, void*), void*,
+                                unsigned) = library["cuStreamAddCallback"];
+  Status (*stream_context)(Handle, Handle*) = library["cuStreamGetCtx"];
+  Status (*stream_capture_info)(Handle, int*, void*, Handle*, void*, void*) = library["cuStreamGetCaptureInfo_v2"];
+  Status (*exchange_capture_mode)(int*) = library["cuThreadExchangeStreamCaptureMode"];
+  Status (*user_object_create)(Handle*, void*, void (*)(void*), unsigned, unsigned) = library["cuUserObjectCreate"];
+  Status (*graph_retain)(Handle, Handle, unsigned, unsigned) = library["cuGraphRetainUserObject"];
   Status (*event_create)(Handle*, unsigned) = library["cuEventCreate"];
   Status (*event_destroy)(Handle) = library["cuEventDestroy_v2"];
   Status (*event_record)(Handle, Handle) = library["cuEventRecord"];
@@ -74,13 +84,16 @@ struct Driver {
   Status (*event_synchronize)(Handle) = library["cuEventSynchronize"];
   Status (*pool_create)(Handle*, const PoolProperties*) = library["cuMemPoolCreate"];
   Status (*pool_set_attribute)(Handle, int, void*) = library["cuMemPoolSetAttribute"];
+  Status (*pool_get_attribute)(Handle, int, void*) = library["cuMemPoolGetAttribute"];
+  Status (*pool_trim)(Handle, std::size_t) = library["cuMemPoolTrimTo"];
+  Status (*memory_figures)(std::size_t*, std::size_t*) = library["cuMemGetInfo_v2"];
   Status (*allocate)(void**, std::size_t, Handle, Handle) = library["cuMemAllocFromPoolAsync"];
   Status (*release)(void*, Handle) = library["cuMemFreeAsync"];
   Status (*host_allocate)(void**, std::size_t, unsigned) = library["cuMemHostAlloc"];
+  Status (*host_free)(void*) = library["cuMemFreeHost"];
   Status (*set)(void*, unsigned char, std::size_t, Handle) = library["cuMemsetD8Async"];
   Status (*set_2d)(void*, std::size_t, unsigned char, std::size_t, std::size_t, Handle) = library["cuMemsetD2D8Async"];
-  Status (*upload)(void*, const void*, std::size_t, Handle) = library["cuMemcpyHtoDAsync_v2"];
-  Status (*download)(void*, const void*, std::size_t, Handle) = library["cuMemcpyDtoHAsync_v2"];
+  Status (*copy)(void*, const void*, std::size_t, Handle) = library["cuMemcpyAsync"];
   Status (*copy_2d)(const Copy2d*, Handle) = library["cuMemcpy2DAsync_v2"];
   Status (*module_load)(Handle*, const void*) = library["cuModuleLoadData"];
   Status (*module_function)(Handle*, Handle, const char*) = library["cuModuleGetFunction"];

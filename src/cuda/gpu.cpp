@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cuda/nvrtc.hpp"
+#include "cuda/queue.hpp"
 #include "cuda/source.hpp"
 
 namespace onepass::cuda {
@@ -67,8 +68,39 @@ Gpu::Gpu(int index) : index_(index) {
   const PoolProperties pool{.location_id = properties.device};
   check(driver().pool_create(&pool_, &pool), "create a memory pool");
   // By default a pool gives everything back at each wait, and the next allocation is slow again.
-  std::uint64_t kept = properties.memory / 8;
-  check(driver().pool_set_attribute(pool_, pool_release_threshold, &kept), "configure the memory pool");
+  Gpu::set_pool_cap(static_cast<i64>(properties.memory / 8));
+}
+
+std::shared_ptr<device::Queue> Gpu::make_queue() { return cuda::make_queue(*this); }
+
+void Gpu::synchronize() {
+  const Current current(*this);
+  check(driver().context_synchronize(), "finish the GPU's work");
+}
+
+MemoryFigures Gpu::memory() {
+  constexpr std::string_view action = "read the memory figures";
+  const Current current(*this);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  i64 reserved = 0;
+  i64 used = 0;
+  check(driver().memory_figures(&free, &total), action);
+  check(driver().pool_get_attribute(pool_, pool_reserved_bytes, &reserved), action);
+  check(driver().pool_get_attribute(pool_, pool_used_bytes, &used), action);
+  return {static_cast<i64>(total), static_cast<i64>(free), used, reserved - used};
+}
+
+void Gpu::set_pool_cap(i64 bytes) {
+  const Current current(*this);
+  check(driver().pool_set_attribute(pool_, pool_release_threshold, &bytes), "configure the memory pool");
+  check(driver().pool_trim(pool_, bytes), "trim the memory pool");
+}
+
+void Gpu::trim() {
+  const Current current(*this);
+  check(driver().pool_trim(pool_, 0), "trim the memory pool");
+  pinned_.trim(0);
 }
 
 Gpu::Current::Current(const Gpu& gpu) {
@@ -76,9 +108,11 @@ Gpu::Current::Current(const Gpu& gpu) {
   check(driver().context_current(&current), "read the current context");
   pushed_ = current != gpu.context_;
   if (pushed_) check(driver().context_push(gpu.context_), "select the GPU");
+  driver().exchange_capture_mode(&capture_mode_);
 }
 
 Gpu::Current::~Current() {
+  driver().exchange_capture_mode(&capture_mode_);
   Handle popped = nullptr;
   if (pushed_) driver().context_pop(&popped);
 }

@@ -4,7 +4,8 @@
 #include <onepass/stream.hpp>
 #include <unordered_map>
 
-#include "cuda/staging.hpp"
+#include "cuda/pinned_pool.hpp"
+#include "device/queue.hpp"
 
 namespace onepass::cuda {
 
@@ -14,12 +15,13 @@ struct Function {
   int resident_blocks = 0;
 };
 
-class Gpu {
+class Gpu : public device::Backend {
  public:
   /// Lives until the process ends.
   static Gpu& get(int index);
 
-  /// Makes the GPU current on this thread, and restores the caller's choice afterwards.
+  /// Makes the GPU current on this thread, and restores the caller's choice afterwards. Meanwhile this thread's calls
+  /// leave a graph capture on some other stream undisturbed.
   class Current {
    public:
     explicit Current(const Gpu& gpu);
@@ -29,12 +31,20 @@ class Gpu {
 
    private:
     bool pushed_;
+    int capture_mode_ = relaxed_capture_mode;
   };
 
   int index() const { return index_; }
   int multiprocessors() const { return multiprocessors_; }
   Handle pool() const { return pool_; }
-  Staging& staging() { return staging_; }
+  Handle context() const { return context_; }
+  PinnedPool& pinned() { return pinned_; }
+
+  std::shared_ptr<device::Queue> make_queue() override;
+  void synchronize() override;
+  MemoryFigures memory() override;
+  void set_pool_cap(i64 bytes) override;
+  void trim() override;
 
   /// Compiles and loads the source, once.
   Function function(const std::string& source, int threads);
@@ -47,7 +57,7 @@ class Gpu {
   int multiprocessors_ = 0;
   Handle context_ = nullptr;
   Handle pool_ = nullptr;
-  Staging staging_;
+  PinnedPool pinned_;
   std::mutex mutex_;
   std::unordered_map<std::string, Function> functions_;
 };

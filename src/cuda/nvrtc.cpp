@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <memory>
 
@@ -11,6 +12,8 @@
 
 namespace onepass::cuda {
 namespace {
+
+std::atomic<std::int64_t> compile_calls = 0;
 
 struct Nvrtc {
   Library library;
@@ -87,8 +90,10 @@ std::vector<std::byte> run_compiler(const std::string& source, const std::vector
 }  // namespace
 
 void require_compiler() { nvrtc(); }
+std::int64_t kernels_compiled() { return compile_calls; }
 
 std::vector<std::byte> compile(const std::string& source, int architecture) {
+  ++compile_calls;
   const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
   // Contracting a multiply and an add would make results depend on what was fused.
   const std::vector<const char*> options{target.c_str(), "--std=c++17", "--fmad=false", "--device-int128",

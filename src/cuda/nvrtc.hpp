@@ -1,6 +1,7 @@
 // Source to machine code, through NVRTC and the disk cache. This needs no GPU.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -11,5 +12,8 @@ void require_compiler();
 
 /// `architecture` is 90 for sm_90.
 std::vector<std::byte> compile(const std::string& source, int architecture);
+
+/// How often `compile` has been called, whether or not the disk cache answered.
+std::int64_t kernels_compiled();
 
 }  // namespace onepass::cuda

@@ -1,10 +1,11 @@
+// A CUDA stream as a queue.
 #pragma once
 
-#include "device/queue.hpp"
+#include "cuda/gpu.hpp"
 
 namespace onepass::cuda {
 
-/// A new non-blocking CUDA stream.
-std::shared_ptr<device::Queue> make_queue(int gpu);
+std::shared_ptr<device::Queue> make_queue(Gpu& gpu);
+std::shared_ptr<device::Queue> wrap_stream(Gpu& gpu, Handle stream);
 
 }  // namespace onepass::cuda

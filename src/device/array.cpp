@@ -3,10 +3,9 @@
 #include "base/fail.hpp"
 #include "base/shape.hpp"
 #include "device/buffer.hpp"
+#include "device/usage.hpp"
 
 namespace onepass {
-using device::Access;
-
 namespace {
 void check_host_size(const Shape& shape, std::size_t bytes) {
   if (static_cast<i64>(bytes) != shape.bytes()) {
@@ -23,9 +22,9 @@ Strides Strides::pitched(const Shape& shape, i64 pitch) {
   return {pitch, shape.planar ? plane : size_of(shape.type), plane * plane_count(shape)};
 }
 
-Array Array::zeros(const Shape& shape, const Stream& stream) {
-  Array array = device::allocate_array(shape, stream.queue());
-  device::zero_dense(array, stream.queue());
+Array Array::zeros(const Shape& shape, const Stream& stream, Memory memory) {
+  Array array = device::allocate_array(shape, stream.queue(), memory);
+  device::zero_allocated(array, stream.queue());
   return array;
 }
 
@@ -33,11 +32,13 @@ Array Array::from_host(const Shape& shape, std::span<const std::byte> data, cons
   check_shape(shape);
   check_host_size(shape, data.size());
   Array array = device::allocate_array(shape, stream.queue());
+  const device::Usage usage(stream.queue(), {{array, Access::write}});
   if (!data.empty()) stream.queue()->upload(array.data(), data);
   return array;
 }
 
-Array Array::borrow(const Shape& shape, const Strides& strides, void* data, Device device) {
+Array Array::borrow(const Shape& shape, const Strides& strides, void* data, Device device,
+                    std::function<void()> release) {
   check_shape(shape);
   const i64 size = size_of(shape.type);
   const auto address = static_cast<i64>(reinterpret_cast<std::uintptr_t>(data));
@@ -49,28 +50,30 @@ Array Array::borrow(const Shape& shape, const Strides& strides, void* data, Devi
   if (strides.row < least.row) fail("a row is {} bytes, but the pitch is {}", least.row, strides.row);
   if (shape.planar ? strides.plane < 0 : strides.plane != size) fail("bad channel stride {}", strides.plane);
   if (strides.item < 0) fail("bad item stride {}", strides.item);
-  return {shape, strides, data, std::make_shared<device::Buffer>(device)};
+  return {shape, strides, data, std::make_shared<device::Buffer>(device, std::move(release))};
 }
 
 void Array::to_host(std::span<std::byte> destination, const Stream& stream) const {
-  device::Queue& queue = *stream.queue();
-  device::check_device(*this, queue);
   check_host_size(shape_, destination.size());
-  if (destination.empty()) return;
-  buffer_->order(stream.queue(), Access::read);
-  const Strides dense = Strides::dense(shape_);
-  if (strides_ == dense) {
-    queue.download(destination.data(), data_, {shape_.bytes(), 1, shape_.bytes()});
-  } else {
-    for (i64 item = 0; item < shape_.items; ++item) {
-      for (int plane = 0; plane < plane_count(shape_); ++plane) {
-        queue.download(destination.data() + item * dense.item + plane * dense.plane,
-                       static_cast<std::byte*>(data_) + item * strides_.item + plane * strides_.plane,
-                       {dense.row, shape_.height, strides_.row});
-      }
-    }
+  if (stream.queue()->capturing()) fail("an array cannot be read on the host while its stream is being captured");
+  {
+    const device::Usage usage(stream.queue(), {{*this, Access::read}});
+    device::copy_planes(*stream.queue(), shape_, destination.data(), Strides::dense(shape_), *this);
   }
-  queue.synchronize();
+  stream.wait();
+}
+
+std::span<std::byte> Array::pinned_bytes() const {
+  const Strides dense = Strides::dense(shape_);
+  const bool gapless = (shape_.height == 1 || strides_.row == dense.row) && strides_.plane == dense.plane &&
+                       (shape_.items == 1 || strides_.item == dense.item);
+  if (!buffer().pinned()) fail("only pinned memory can be reached from the host; download the array first");
+  if (!gapless) fail("a view with gaps between its rows is not one span; use data() and pitch()");
+  return {static_cast<std::byte*>(data_), static_cast<std::size_t>(shape_.bytes())};
+}
+
+Loan Array::lend(const Stream& stream, Access access) const {
+  return std::make_shared<const device::Usage>(stream.queue(), std::vector<device::Use>{{*this, access}});
 }
 
 Array Array::view(const Rect& rect) const {

@@ -1,30 +1,43 @@
 #include "device/buffer.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/fail.hpp"
 #include "base/math.hpp"
 #include "base/shape.hpp"
+#include "device/serial_thread.hpp"
+#include "device/usage.hpp"
 
 namespace onepass::device {
 
 // Whole vectors, so that a kernel's aligned loads stay inside the allocation.
-Buffer::Buffer(const std::shared_ptr<Queue>& queue, i64 bytes)
-    : device_(queue->device()), bytes_(round_up(std::max<i64>(bytes, 1), 64)) {
-  users_.push_back({queue, 1, 1});
-  clock_ = 1;
-  data_ = static_cast<std::byte*>(queue->allocate(bytes_));
+Buffer::Buffer(const std::shared_ptr<Queue>& queue, i64 bytes, bool pinned)
+    : device_(queue->device()), bytes_(round_up(std::max<i64>(bytes, 1), 64)), pinned_(pinned), clock_(1) {
+  users_.push_back({queue, pinned ? 0 : 1, 1});
+  data_ = static_cast<std::byte*>(queue->allocate(bytes_, pinned));
 }
 
 Buffer::~Buffer() {
-  if (data_ == nullptr) return;
   try {
-    const std::shared_ptr<Queue> last = std::ranges::max_element(users_, {}, &User::last_use)->queue;
-    order(last, Access::write);
-    last->release(data_, bytes_);
+    if (data_ != nullptr) free_memory();
+    if (release_) call_release();
   } catch (const std::exception&) {
     // The device has failed or the process is ending; whoever waits hears of it.
   }
+}
+
+void Buffer::free_memory() {
+  std::vector<Queue*> queues(users_.size());
+  std::ranges::transform(users_, queues.begin(), [](const User& each) { return each.queue.get(); });
+  std::ranges::max_element(users_, {}, &User::last_use)->queue->release(data_, bytes_, pinned_, queues);
+}
+
+void Buffer::call_release() {
+  // The last queue to finish drops the last reference.
+  const std::shared_ptr<void> waiting(
+      nullptr, [release = std::move(release_)](void*) mutable { post_callback(std::move(release)); });
+  for (const User& each : users_) each.queue->notify([waiting](const std::exception_ptr&) {}, false);
 }
 
 Buffer::User& Buffer::user(const std::shared_ptr<Queue>& queue) {
@@ -35,7 +48,7 @@ Buffer::User& Buffer::user(const std::shared_ptr<Queue>& queue) {
   return users_.emplace_back(User{queue});
 }
 
-void Buffer::order(const std::shared_ptr<Queue>& queue, Access access) {
+void Buffer::order(const std::shared_ptr<Queue>& queue, Access access, bool capturing) {
   const std::lock_guard lock(mutex_);
   User& self = user(queue);
   for (const User& other : users_) {
@@ -43,6 +56,7 @@ void Buffer::order(const std::shared_ptr<Queue>& queue, Access access) {
         access == Access::write ? other.last_use > self.after_uses : other.last_write > self.after_writes;
     if (conflicts && &other != &self) queue->wait_for(*other.queue);
   }
+  if (capturing) return;
   self.after_writes = clock_;
   if (access == Access::write) self.after_uses = clock_;
 }
@@ -54,22 +68,45 @@ void Buffer::record(const std::shared_ptr<Queue>& queue, Access access) {
   if (access == Access::write) self.last_write = clock_;
 }
 
-Array allocate_array(const Shape& shape, const std::shared_ptr<Queue>& queue) {
+Array allocate_array(const Shape& shape, const std::shared_ptr<Queue>& queue, Memory memory) {
+  constexpr i64 pitch_alignment = 256;
   check_shape(shape);
-  auto buffer = std::make_shared<Buffer>(queue, shape.bytes());
+  Strides strides = Strides::dense(shape);
+  if (memory == Memory::pitched) strides = Strides::pitched(shape, round_up(strides.row, pitch_alignment));
+  auto buffer = std::make_shared<Buffer>(queue, strides.item * shape.items, memory == Memory::pinned);
   void* data = buffer->data();
-  return {shape, Strides::dense(shape), data, std::move(buffer)};
+  return {shape, strides, data, std::move(buffer)};
 }
 
-void zero_dense(const Array& array, const std::shared_ptr<Queue>& queue) {
-  const i64 bytes = array.shape().bytes();
-  if (bytes != 0) queue->zero(array.data(), {bytes, 1, bytes});
+void zero_allocated(const Array& array, const std::shared_ptr<Queue>& queue) {
+  const i64 bytes = array.strides().item * array.shape().items;
+  if (array.buffer().pinned()) {
+    std::memset(array.data(), 0, bytes);
+  } else if (bytes != 0) {
+    const Usage usage(queue, {{array, Access::write}});
+    queue->zero(array.data(), {bytes, 1, bytes});
+  }
 }
 
 void check_device(const Array& array, const Queue& queue) {
   if (array.device() != queue.device()) {
     fail("the stream is on {}, but an array ({}) is on {}", to_string(queue.device()), to_string(array.shape()),
          to_string(array.device()));
+  }
+}
+
+void copy_planes(Queue& queue, const Shape& shape, void* to, const Strides& to_strides, const Array& from) {
+  const Strides dense = Strides::dense(shape);
+  const Strides& strides = from.strides();
+  if (shape.elements() == 0) return;
+  if (strides == dense && to_strides == dense)
+    return queue.copy(to, shape.bytes(), from.data(), {shape.bytes(), 1, shape.bytes()});
+  for (i64 item = 0; item < shape.items; ++item) {
+    for (int plane = 0; plane < plane_count(shape); ++plane) {
+      queue.copy(static_cast<std::byte*>(to) + item * to_strides.item + plane * to_strides.plane, to_strides.row,
+                 static_cast<std::byte*>(from.data()) + item * strides.item + plane * strides.plane,
+                 {dense.row, shape.height, strides.row});
+    }
   }
 }
 

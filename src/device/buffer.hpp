@@ -1,5 +1,5 @@
-// A block of device memory that remembers which queues use it. That orders work across streams without the user's
-// help, and keeps the memory until the last of that work is done.
+// A block of memory that remembers which queues use it. That orders work across streams without the user's help, and
+// keeps the memory until the last of that work is done.
 #pragma once
 
 #include <mutex>
@@ -8,24 +8,21 @@
 
 namespace onepass::device {
 
-enum class Access : std::uint8_t { read, write };
-
 class Buffer {
  public:
-  Buffer(const std::shared_ptr<Queue>& queue, i64 bytes);
-  /// Stands for memory that someone else owns.
-  explicit Buffer(Device device) : device_(device) {}
+  Buffer(const std::shared_ptr<Queue>& queue, i64 bytes, bool pinned);
+  /// Stands for memory that someone else owns. `release`, if any, is called once its last work is done.
+  Buffer(Device device, std::function<void()> release) : device_(device), release_(std::move(release)) {}
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer();
 
   std::byte* data() const { return data_; }
-  i64 bytes() const { return bytes_; }
   Device device() const { return device_; }
+  bool pinned() const { return pinned_; }
 
-  /// Call before queueing work: makes `queue` wait for conflicting work on other queues.
-  void order(const std::shared_ptr<Queue>& queue, Access access);
-  /// Call after queueing it. Any sooner, and another thread could wait for the queue before the work is in it.
+  /// Makes `queue` wait for conflicting work on other queues. A wait captured in a graph orders only that graph.
+  void order(const std::shared_ptr<Queue>& queue, Access access, bool capturing);
   void record(const std::shared_ptr<Queue>& queue, Access access);
 
  private:
@@ -38,21 +35,28 @@ class Buffer {
     i64 after_uses = 0;
   };
   User& user(const std::shared_ptr<Queue>& queue);
+  void free_memory();
+  void call_release();
 
   Device device_;
   std::byte* data_ = nullptr;
   i64 bytes_ = 0;
+  bool pinned_ = false;
+  std::function<void()> release_;
   std::mutex mutex_;
   std::vector<User> users_;
   i64 clock_ = 0;
 };
 
-/// A dense array whose contents are undefined until written.
-Array allocate_array(const Shape& shape, const std::shared_ptr<Queue>& queue);
-/// For an array from `allocate_array`, on the same queue.
-void zero_dense(const Array& array, const std::shared_ptr<Queue>& queue);
+/// An array whose contents are undefined until written.
+Array allocate_array(const Shape& shape, const std::shared_ptr<Queue>& queue, Memory memory = Memory::linear);
+/// For an array from `allocate_array`.
+void zero_allocated(const Array& array, const std::shared_ptr<Queue>& queue);
 
 /// Throws unless the array is on the queue's device.
 void check_device(const Array& array, const Queue& queue);
+
+/// Queues copies of each plane of each item, or one copy where both sides are dense.
+void copy_planes(Queue& queue, const Shape& shape, void* to, const Strides& to_strides, const Array& from);
 
 }  // namespace onepass::device

@@ -1,6 +1,7 @@
 // What a back end provides: stream-ordered memory, copies, and kernels.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <onepass/array.hpp>
 #include <span>
@@ -47,29 +48,64 @@ struct Rows {
   i64 pitch;
 };
 
-/// Runs work in order. Only `download` and `synchronize` may block.
+/// A point in a queue's work.
+class Mark {
+ public:
+  virtual ~Mark() = default;
+  virtual bool ready() = 0;
+  virtual void wait() = 0;
+};
+
+/// Runs work in order, for any number of threads. Only `synchronize`, and a copy to ordinary host memory, may block.
 class Queue {
  public:
   virtual ~Queue() = default;
 
   virtual Device device() const = 0;
-  virtual void* native_handle() const { return nullptr; }
   virtual std::shared_ptr<Executable> load(std::shared_ptr<const plan::Kernel> kernel) = 0;
 
-  /// Usable by work queued from now on.
-  virtual void* allocate(i64 bytes) = 0;
-  /// Reused only after the work queued so far.
-  virtual void release(void* memory, i64 bytes) = 0;
+  /// Usable by work queued from now on. Pinned memory is usable by the host at once.
+  virtual void* allocate(i64 bytes, bool pinned) = 0;
+  /// Once the work of all the `users` is done. This queue is one of them.
+  virtual void release(void* memory, i64 bytes, bool pinned, std::span<Queue* const> users) = 0;
   virtual void zero(void* memory, const Rows& rows) = 0;
   /// `host` may be reused once this returns.
   virtual void upload(void* memory, std::span<const std::byte> host) = 0;
-  /// `host` is filled densely by the time `synchronize` returns.
-  virtual void download(void* host, const void* memory, const Rows& rows) = 0;
+  virtual void copy(void* to, i64 to_pitch, const void* from, const Rows& rows) = 0;
 
-  /// Later work waits for what `other`, on the same device, has queued so far.
+  /// Later work waits for a mark, or for another queue's work so far. Both are of this back end.
+  virtual void wait_for(Mark& mark) = 0;
   virtual void wait_for(Queue& other) = 0;
+  virtual std::shared_ptr<Mark> record() = 0;
   virtual bool idle() = 0;
   virtual void synchronize() = 0;
+
+  /// Runs a user's function in order, holding later work back. Its exception fails the queue for good.
+  virtual void call(std::function<void()> function) = 0;
+  /// Runs the library's own brief code once the work so far is done, with the queue's failure if it has one.
+  /// Unless the caller has just `used` it, a user's own CUDA stream may be gone by now.
+  virtual void notify(std::function<void(std::exception_ptr)> action, bool used) = 0;
+
+  // For CUDA streams, which their user may also queue work on, capture into a graph, or destroy.
+  virtual void* native_handle() const { return nullptr; }
+  /// The user has the native handle from now on.
+  virtual void expose() {}
+  /// Ends each batch of work, so that other queues can wait for it whatever becomes of the stream.
+  virtual void checkpoint() {}
+  virtual bool capturing() { return false; }
+  /// While capturing: the graph keeps `owner` for as long as it can run.
+  virtual void retain_in_graph(std::shared_ptr<const void> /*owner*/) {}
+};
+
+/// What belongs to a device rather than to one queue.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  virtual std::shared_ptr<Queue> make_queue() = 0;
+  virtual void synchronize() = 0;
+  virtual MemoryFigures memory() = 0;
+  virtual void set_pool_cap(i64 bytes) = 0;
+  virtual void trim() = 0;
 };
 
 /// Clears a histogram's i64 counts before a kernel adds to them.

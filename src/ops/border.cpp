@@ -4,8 +4,7 @@
 
 namespace onepass::ops {
 
-BorderRef add_border(Draft& draft, Border border, const Operand& value) {
-  if (border != Border::constant) return {border, {}};
+OperandRef add_colour(Draft& draft, const Operand& value) {
   const Type type = draft.node.inputs[0]->shape.type;
   for (const Number number : value.numbers) {
     if (!holds(type, number))
@@ -14,7 +13,11 @@ BorderRef add_border(Draft& draft, Border border, const Operand& value) {
   const OperandRef ref = draft.add_operand("value", value);
   if (ref.from == OperandRef::From::array)
     fail("expected value to be one colour, got {}", to_string(value.array.shape()));
-  return {border, ref};
+  return ref;
+}
+
+BorderRef add_border(Draft& draft, Border border, const Operand& value) {
+  return {border, border == Border::constant ? add_colour(draft, value) : OperandRef()};
 }
 
 BorderRef add_border(Draft& draft, const Arguments& arguments) {

@@ -17,6 +17,9 @@ struct BorderRef {
   OperandRef value;
 };
 
+/// One pixel that the input's type holds.
+OperandRef add_colour(Draft& draft, const Operand& value);
+
 BorderRef add_border(Draft& draft, Border border, const Operand& value);
 /// From the arguments `border` and `value`.
 BorderRef add_border(Draft& draft, const Arguments& arguments);

@@ -1,5 +1,4 @@
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include "plan/plan.hpp"
 
@@ -20,9 +19,9 @@ std::string describe(const Plan& plan, const graph::Graph& graph) {
   std::string text = fmt::format("{} kernel{}\n", plan.kernels.size(), plan.kernels.size() == 1 ? "" : "s");
   for (std::size_t k = 0; k < plan.kernels.size(); ++k) {
     const Kernel& kernel = plan.kernels[k];
-    text += fmt::format("kernel {} ({}{}{}): {}\n", k + 1, skeletons.at(static_cast<std::size_t>(kernel.skeleton)),
-                        kernel.accumulators.empty() ? "" : ", reduce", kernel.histogram ? ", histogram" : "",
-                        fmt::join(kernel.steps, " | "));
+    text +=
+        fmt::format("kernel {} ({}{}{}): {}\n", k + 1, skeletons.at(static_cast<std::size_t>(kernel.skeleton)),
+                    kernel.accumulators.empty() ? "" : ", reduce", kernel.histogram ? ", histogram" : "", kernel.steps);
     for (const Buffer& buffer : kernel.buffers) {
       if (graph[buffer.node].table) continue;
       text += fmt::format("  {} {}: {}\n", buffer.written ? "writes" : "reads ", names[buffer.node],

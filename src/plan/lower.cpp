@@ -38,7 +38,8 @@ class Lowering {
 
   void name_steps() {
     for (const int node : group_.nodes) {
-      if (!graph_[node].step.empty()) kernel_.steps.push_back(graph_[node].step);
+      if (!graph_[node].step.empty())
+        kernel_.steps.append(kernel_.steps.empty() ? "" : " | ").append(graph_[node].step);
     }
   }
 

@@ -61,7 +61,8 @@ struct Kernel {
   Skeleton skeleton = Skeleton::map;
   /// The node whose size the loops cover.
   int domain = 0;
-  std::vector<std::string_view> steps;
+  /// Their names, for people.
+  std::string steps;
   std::vector<Buffer> buffers;
   std::vector<Param> params;
   std::vector<Stage> stages;

@@ -9,6 +9,21 @@
 
 namespace onepass {
 
+namespace {
+device::Backend& backend_of(Device device) {
+  return device.kind == Device::Kind::cpu ? cpu::backend() : cuda::Gpu::get(device.index);
+}
+}  // namespace
+
+void Device::wait() const { backend_of(*this).synchronize(); }
+MemoryFigures Device::memory() const { return backend_of(*this).memory(); }
+void Device::trim() const { backend_of(*this).trim(); }
+
+void Device::set_pool_cap(i64 bytes) const {
+  if (bytes < 0) fail("expected a pool cap of 0 bytes or more, got {}", bytes);
+  backend_of(*this).set_pool_cap(bytes);
+}
+
 Device Device::automatic() { return cuda::gpu_present() ? cuda() : cpu(); }
 
 Device Device::parse(std::string_view text) {
@@ -32,7 +47,11 @@ std::vector<DeviceInfo> devices() {
 
 Stream::Stream() : Stream(Device::automatic()) {}
 
-Stream::Stream(Device device)
-    : queue_(device.kind == Device::Kind::cpu ? cpu::make_queue() : cuda::make_queue(device.index)) {}
+Stream::Stream(Device device) : queue_(backend_of(device).make_queue()) {}
+
+Stream Stream::wrap(CUstream_st* stream, Device device) {
+  if (device.kind != Device::Kind::cuda) fail("a CUDA stream needs a cuda device, got {}", to_string(device));
+  return Stream(cuda::wrap_stream(cuda::Gpu::get(device.index), stream));
+}
 
 }  // namespace onepass

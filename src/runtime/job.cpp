@@ -1,16 +1,27 @@
 #include "runtime/job.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/fail.hpp"
+#include "base/math.hpp"
 #include "base/shape.hpp"
+#include "device/buffer.hpp"
 #include "graph/scope.hpp"
 #include "runtime/overlap.hpp"
+#include "runtime/trace_range.hpp"
 
 namespace onepass::runtime {
-using device::Access;
-
 namespace {
+
+constexpr i64 scratch_alignment = 256;
+
+Shape bytes_shape(i64 bytes) { return {{.form = Form::vector}, bytes}; }
+
+Array allocate_bytes(const Stream& stream, i64 bytes) {
+  return device::allocate_array(bytes_shape(bytes), stream.queue());
+}
+
 void check_stand_in(const Array& array, const Shape& expected, std::string_view role, const Stream& stream) {
   device::check_device(array, *stream.queue());
   if (!interchangeable(array.shape(), expected)) {
@@ -19,22 +30,49 @@ void check_stand_in(const Array& array, const Shape& expected, std::string_view 
 }
 }  // namespace
 
-Job::Job(const Stream& stream, std::span<const AnyExpr> exprs, std::span<const Array> destinations, bool fuse)
-    : graph_(exprs), device_(stream.device()) {
+Job::Job(const Stream& stream, std::span<const AnyExpr> exprs, std::span<const Array> destinations, RunOptions options)
+    : graph_(exprs), device_(stream.device()), lacks_scratch_(!options.own_scratch) {
   std::vector<Array> arrays(graph_.size());
   for (int node = 0; node < graph_.size(); ++node) {
     if (graph_[node].array) device::check_device(arrays[node] = graph_[node].array, *stream.queue());
     if (graph_[node].table) arrays[node] = graph_[node].table->on(stream);
   }
   check_destinations(stream, destinations);
-  loaded_ = find_plan(graph_, fuse, *stream.queue());
+  loaded_ = find_plan(graph_, options.fuse, *stream.queue());
   results_.assign(destinations.begin(), destinations.end());
   if (destinations.empty()) {
     for (const int node : graph_.results())
       results_.push_back(device::allocate_array(graph_[node].shape, stream.queue()));
   }
-  allocate_temporaries(stream, arrays);
-  bound_ = bind(stream, std::move(arrays), results_);
+  if (loaded_->plan->slots != 0)
+    place_temporaries(lacks_scratch_ ? Array() : allocate_bytes(stream, slot_offsets().back()), arrays);
+  bound_ = bind(stream, std::move(arrays), results_, {});
+}
+
+Job::Job(const Stream& stream, const Job& other, const Array& scratch)
+    : graph_(other.graph_), device_(other.device_), loaded_(other.loaded_), results_(other.results_) {
+  const i64 needed = other.scratch_bytes();
+  const i64 given = scratch.shape().width;
+  check_stand_in(scratch, bytes_shape(given), "scratch", stream);
+  if (given < needed) fail("the pipeline needs {} bytes of scratch, got {}", needed, given);
+  std::vector<Array> arrays = other.bound_.arrays;
+  const i64 skew =
+      needed == 0 ? 0 : static_cast<i64>(-reinterpret_cast<std::uintptr_t>(scratch.data()) % scratch_alignment);
+  const i64 temporaries = slot_offsets().back();
+  for (int node = 0; node < graph_.size(); ++node) {
+    if (graph_[node].array && overlap(arrays[node], scratch)) fail("the scratch overlaps an input");
+  }
+  for (const Array& result : results_) {
+    if (overlap(result, scratch)) fail("the scratch overlaps a destination");
+  }
+  place_temporaries(scratch.view({skew, 0, temporaries, 1}), arrays);
+  bound_ =
+      bind(stream, std::move(arrays), results_, scratch.view({skew + temporaries, 0, given - skew - temporaries, 1}));
+}
+
+i64 Job::scratch_bytes() const {
+  const i64 bytes = slot_offsets().back() + bound_.workspace_bytes;
+  return bytes == 0 ? 0 : bytes + scratch_alignment - 1;
 }
 
 void Job::check_destinations(const Stream& stream, std::span<const Array> destinations) const {
@@ -49,34 +87,43 @@ void Job::check_destinations(const Stream& stream, std::span<const Array> destin
   }
 }
 
-void Job::allocate_temporaries(const Stream& stream, std::vector<Array>& arrays) const {
-  const plan::Plan& plan = *loaded_->plan;
-  std::vector<i64> bytes(plan.slots);
-  for (const auto [node, slot] : plan.temporaries) bytes[slot] = std::max(bytes[slot], graph_[node].shape.bytes());
-  std::vector<std::shared_ptr<device::Buffer>> slots(plan.slots);
-  for (const auto [node, slot] : plan.temporaries) {
-    if (!slots[slot]) slots[slot] = std::make_shared<device::Buffer>(stream.queue(), bytes[slot]);
-    arrays[node] = {graph_[node].shape, Strides::dense(graph_[node].shape), slots[slot]->data(), slots[slot]};
+std::vector<i64> Job::slot_offsets() const {
+  std::vector<i64> offsets(loaded_->plan->slots + 1);
+  for (const auto [node, slot] : loaded_->plan->temporaries) {
+    offsets[slot + 1] = std::max(offsets[slot + 1], round_up(graph_[node].shape.bytes(), scratch_alignment));
+  }
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  return offsets;
+}
+
+// Without `bytes` they get no memory, but the kernels can still be compiled and sized.
+void Job::place_temporaries(const Array& bytes, std::vector<Array>& arrays) const {
+  const std::vector<i64> offsets = slot_offsets();
+  for (const auto [node, slot] : loaded_->plan->temporaries) {
+    const Shape& shape = graph_[node].shape;
+    std::byte* data = bytes ? static_cast<std::byte*>(bytes.data()) + offsets[slot] : nullptr;
+    arrays[node] = bytes.alias(shape, Strides::dense(shape), data);
   }
 }
 
-Job::Bound Job::bind(const Stream& stream, std::vector<Array> arrays, std::span<const Array> destinations) const {
-  Bound bound{std::move(arrays), {}, bound_.scratch, {}};
+Job::Bound Job::bind(const Stream& stream, std::vector<Array> arrays, std::span<const Array> destinations,
+                     const Array& workspace) const {
+  Bound bound{std::move(arrays), {}, 0, workspace, {}};
   for (std::size_t k = 0; k < destinations.size(); ++k) {
     const int node = graph_.results()[k];
     bound.arrays[node] = destinations[k];
     if (!clobbers_input(*loaded_->plan, graph_, bound.arrays, node)) continue;
     bound.arrays[node] = device::allocate_array(graph_[node].shape, stream.queue());
     const AnyExpr staged(bound.arrays[node]);
-    bound.copies.push_back(std::make_unique<Job>(stream, std::span(&staged, 1), destinations.subspan(k, 1), true));
+    bound.copies.push_back(
+        std::make_unique<Job>(stream, std::span(&staged, 1), destinations.subspan(k, 1), RunOptions{}));
   }
-  i64 scratch_bytes = 0;
   for (std::size_t k = 0; k < loaded_->executables.size(); ++k) {
     const auto& task = bound.tasks.emplace_back(bind_kernel(k, bound.arrays));
-    if (task) scratch_bytes = std::max(scratch_bytes, task->scratch_bytes());
+    if (task) bound.workspace_bytes = std::max(bound.workspace_bytes, task->scratch_bytes());
   }
-  if (scratch_bytes > (bound.scratch ? bound.scratch->bytes() : 0)) {
-    bound.scratch = std::make_shared<device::Buffer>(stream.queue(), scratch_bytes);
+  if (!lacks_scratch_ && bound.workspace_bytes > (workspace ? workspace.shape().width : 0)) {
+    bound.workspace = allocate_bytes(stream, bound.workspace_bytes);
   }
   return bound;
 }
@@ -102,6 +149,7 @@ void Job::enqueue(const Stream& stream, std::span<const Array> inputs, std::span
   if (stream.device() != device_) {
     fail("the pipeline was prepared for {}, but the stream is on {}", to_string(device_), to_string(stream.device()));
   }
+  if (lacks_scratch_ && scratch_bytes() != 0) fail("the pipeline needs {} bytes of scratch, got none", scratch_bytes());
   if (inputs.empty() && destinations.empty()) return submit(stream, bound_);
   check_destinations(stream, destinations);
   std::vector<Array> arrays = bound_.arrays;
@@ -110,29 +158,25 @@ void Job::enqueue(const Stream& stream, std::span<const Array> inputs, std::span
     if (graph_[node].array) check_stand_in(arrays[node] = inputs[replaced++], graph_[node].shape, "input", stream);
   }
   if (replaced < inputs.size()) fail("the pipeline reads {} arrays, got {}", replaced, inputs.size());
-  submit(stream, bind(stream, std::move(arrays), destinations.empty() ? results_ : destinations));
+  submit(stream, bind(stream, std::move(arrays), destinations.empty() ? results_ : destinations, bound_.workspace));
 }
 
 void Job::submit(const Stream& stream, const Bound& bound) const {
-  const std::shared_ptr<device::Queue>& queue = stream.queue();
-  const auto each_buffer = [&](auto action) {
-    for (int node = 0; node < graph_.size(); ++node) {
-      const Access access = graph_[node].kind == graph::Kind::source ? Access::read : Access::write;
-      if (bound.arrays[node]) (bound.arrays[node].buffer().*action)(queue, access);
-    }
-    if (bound.scratch) (*bound.scratch.*action)(queue, Access::write);
-  };
-  const std::lock_guard lock(mutex_);
-  each_buffer(&device::Buffer::order);
-  try {
-    for (const auto& task : bound.tasks) {
-      if (task) task->enqueue(*queue, bound.scratch ? bound.scratch->data() : nullptr);
-    }
-  } catch (...) {
-    each_buffer(&device::Buffer::record);  // the kernels before the failed one still use the memory
-    throw;
+  std::vector<device::Use> uses;
+  uses.reserve(bound.arrays.size() + 1);
+  for (int node = 0; node < graph_.size(); ++node) {
+    if (bound.arrays[node])
+      uses.push_back({bound.arrays[node], graph_[node].kind == graph::Kind::source ? Access::read : Access::write});
   }
-  each_buffer(&device::Buffer::record);
+  if (bound.workspace_bytes != 0) uses.push_back({bound.workspace, Access::write});
+  const std::lock_guard lock(mutex_);
+  {
+    const device::Usage usage(stream.queue(), std::move(uses));
+    for (std::size_t k = 0; k < bound.tasks.size(); ++k) {
+      const TraceRange range(loaded_->plan->kernels[k].steps);
+      if (bound.tasks[k]) bound.tasks[k]->enqueue(*stream.queue(), bound.workspace.data());
+    }
+  }
   for (const auto& copy : bound.copies) copy->enqueue(stream);
 }
 

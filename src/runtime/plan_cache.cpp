@@ -1,8 +1,15 @@
 #include "runtime/plan_cache.hpp"
 
+#include <atomic>
+
 #include "base/cache.hpp"
 
 namespace onepass::runtime {
+namespace {
+std::atomic<i64> misses = 0;
+}
+
+i64 plans_made() { return misses; }
 
 std::shared_ptr<const LoadedPlan> find_plan(const graph::Graph& graph, bool fuse, device::Queue& queue) {
   constexpr std::size_t max_kernels = 4096;
@@ -11,6 +18,7 @@ std::shared_ptr<const LoadedPlan> find_plan(const graph::Graph& graph, bool fuse
   std::string key = graph.key();
   append_to_key(key, fuse, queue.device().kind, queue.device().index);
   const auto load = [&] {
+    ++misses;
     auto loaded = std::make_shared<LoadedPlan>();
     loaded->plan = std::make_shared<const plan::Plan>(plan::make_plan(graph, fuse));
     for (const plan::Kernel& kernel : loaded->plan->kernels) {

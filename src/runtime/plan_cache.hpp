@@ -13,4 +13,7 @@ struct LoadedPlan {
 
 std::shared_ptr<const LoadedPlan> find_plan(const graph::Graph& graph, bool fuse, device::Queue& queue);
 
+/// How often `find_plan` has had to make one.
+i64 plans_made();
+
 }  // namespace onepass::runtime

@@ -2,7 +2,9 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
-#include "../support.hpp"
+#include <thread>
+
+#include "../gate.hpp"
 #include "cuda/driver.hpp"
 
 namespace onepass::test {
@@ -14,9 +16,13 @@ static_assert(offsetof(cuda::PoolProperties, location_id) == offsetof(CUmemPoolP
 static_assert(cuda::PoolProperties().allocation_type == CU_MEM_ALLOCATION_TYPE_PINNED);
 static_assert(cuda::PoolProperties().location_type == CU_MEM_LOCATION_TYPE_DEVICE);
 static_assert(sizeof(cuda::Copy2d) == sizeof(CUDA_MEMCPY2D));
-static_assert(offsetof(cuda::Copy2d, source.device) == offsetof(CUDA_MEMCPY2D, srcDevice));
+static_assert(offsetof(cuda::Copy2d, source.address) == offsetof(CUDA_MEMCPY2D, srcDevice));
 static_assert(offsetof(cuda::Copy2d, destination.pitch) == offsetof(CUDA_MEMCPY2D, dstPitch));
-static_assert(cuda::pool_release_threshold == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD);
+static_assert(cuda::Copy2d::Side().memory_type == CU_MEMORYTYPE_UNIFIED);
+static_assert(cuda::relaxed_capture_mode == CU_STREAM_CAPTURE_MODE_RELAXED);
+static_assert(+cuda::pool_release_threshold == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD);
+static_assert(+cuda::pool_reserved_bytes == CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT);
+static_assert(+cuda::pool_used_bytes == CU_MEMPOOL_ATTR_USED_MEM_CURRENT);
 static_assert(cuda::out_of_memory == CUDA_ERROR_OUT_OF_MEMORY && cuda::no_device == CUDA_ERROR_NO_DEVICE);
 static_assert(cuda::stub_library == CUDA_ERROR_STUB_LIBRARY && cuda::not_ready == CUDA_ERROR_NOT_READY);
 static_assert(cuda::stream_non_blocking == CU_STREAM_NON_BLOCKING &&
@@ -27,7 +33,7 @@ static_assert(+cuda::capability_minor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_
 
 class Cuda : public OnDevice {
  protected:
-  cudaStream_t native() const { return static_cast<cudaStream_t>(stream().native_handle()); }
+  cudaStream_t native() const { return stream().native_handle(); }
 };
 INSTANTIATE_ON_GPU(Cuda);
 
@@ -43,23 +49,85 @@ TEST_P(Cuda, TheCallersPitchedMemoryIsUsedInPlace) {
   cudaFree(memory);
 }
 
-TEST_P(Cuda, AGraphReplaySeesTheCurrentConstants) {
-  const Image<u8> image({900, 700}, stream());
+TEST_P(Cuda, AGraphOnTheCallersStreamSeesCurrentConstantsAndKeepsItsMemory) {
+  cudaStream_t theirs = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&theirs, cudaStreamNonBlocking), cudaSuccess);
+  const Stream wrapped = Stream::wrap(theirs);
   const Constant<u8> offset({1}, stream());
-  const auto total = prepare(stream(), (image + offset) | box(17) | sharpen() | sum());
+  std::optional unrelated = Vector<u8>(100, wrapped);
+  std::optional total = prepare(stream(), (Image<u8>({900, 700}, stream()) + offset) | box(17) | sharpen() | sum());
+  const Constant<i64> result = total->result();
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t replay = nullptr;
-  ASSERT_EQ(cudaStreamBeginCapture(native(), cudaStreamCaptureModeGlobal), cudaSuccess);
-  total(stream());
-  ASSERT_EQ(cudaStreamEndCapture(native(), &graph), cudaSuccess);
+  ASSERT_EQ(cudaStreamBeginCapture(theirs, cudaStreamCaptureModeGlobal), cudaSuccess);
+  (*total)(wrapped);
+  EXPECT_THAT([&] { run(wrapped, offset + 1); }, fails_with("prepare the pipeline first"));
+  EXPECT_THAT(unrelated->to_host(stream()), Each(0));
+  unrelated.reset();
+  ASSERT_EQ(cudaStreamEndCapture(theirs, &graph), cudaSuccess);
   ASSERT_EQ(cudaGraphInstantiate(&replay, graph, 0), cudaSuccess);
-  for (const int value : {2, 3}) {
-    run_into(stream(), offset, offset + 1);
-    cudaGraphLaunch(replay, native());
-    EXPECT_THAT(total.result().to_host(stream()), Each(900 * 700 * value));
-  }
-  cudaGraphExecDestroy(replay);
   cudaGraphDestroy(graph);
+  total.reset();
+  const Image<u8> bystander({900, 700}, stream());
+  fill(stream(), bystander, 99);
+  for (const int value : {2, 3}) {
+    run_into(wrapped, offset, offset + 1);
+    cudaGraphLaunch(replay, theirs);
+    EXPECT_THAT(result.to_host(wrapped), Each(900 * 700 * value));
+  }
+  EXPECT_THAT(bystander.to_host(stream()), Each(99));
+  cudaGraphExecDestroy(replay);
+  cudaStreamDestroy(theirs);
+}
+
+TEST_P(Cuda, ArraysOutliveTheCallersStream) {
+  cudaStream_t theirs = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&theirs, cudaStreamNonBlocking), cudaSuccess);
+  const Stream wrapped = Stream::wrap(theirs);
+  const Vector<u8> values(1 << 20, wrapped);
+  const Vector<u8> never_read(100, wrapped);
+  {
+    const Loan loan = values.lend(wrapped, Access::write);
+    cudaMemsetAsync(values.data(), 6, values.length(), theirs);
+  }
+  cudaStreamDestroy(theirs);
+  EXPECT_THAT(values.to_host(stream()), Each(6));
+  EXPECT_THAT(run(Stream::wrap(nullptr), values + 1).to_host(stream()), Each(7));
+}
+
+TEST_P(Cuda, TheCallersCurrentContextIsLeftAlone) {
+  std::thread([] {
+    for (const DeviceInfo& info : devices()) {
+      const Stream own(info.device);
+      EXPECT_THAT(run(own, Vector<u8>(3, own) + 1).to_host(own), Each(1));
+    }
+    cuda::Handle current = &current;
+    cuda::driver().context_current(&current);
+    EXPECT_EQ(current, nullptr);
+  }).join();
+}
+
+// In a process of its own, since the failure ends all use of the GPU there.
+TEST_P(Cuda, AFailedKernelReachesEveryWaiter) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto count_told = [&] {
+    const Vector<i32> real(64, stream());
+    const auto doubled = prepare(stream(), real * 2);
+    Gate gate(stream());
+    doubled(stream(), Vector<i32>::borrow(real.data() + (i64{1} << 36), 64, Device::cuda()));
+    const Event event = stream().record();
+    std::future<void> future = stream().done().future();
+    const auto values = download(stream(), doubled.result());
+    gate.open();
+    int told = 0;
+    for (const auto& wait :
+         std::vector<std::function<void()>>{[&] { future.get(); }, [&] { values.get(); }, [&] { event.wait(); },
+                                            [&] { stream().wait(); }, [&] { stream().done().get(); }}) {
+      told += testing::Matches(fails_with("illegal"))(wait) ? 1 : 0;
+    }
+    std::exit(told);
+  };
+  EXPECT_EXIT(count_told(), testing::ExitedWithCode(5), "");
 }
 
 }  // namespace

@@ -30,6 +30,8 @@ struct ToPacked : OnImages {
 }  // namespace detail
 
 inline PointStep copy() { return PointStep("copy"); }
+/// The input's shape, with one value throughout.
+inline PointStep fill(const Operand& value) { return PointStep("fill", {{"value", value}}); }
 
 /// Rounds half to even and saturates; NaN becomes the integer 0. Values are not rescaled.
 template <class T>

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/element.hpp"
-#include "ops/draft.hpp"
+#include "ops/border.hpp"
 #include "ops/families.hpp"
 
 namespace onepass::ops {
@@ -33,6 +33,15 @@ AnyExpr convert(const AnyExpr& input, const Arguments& arguments) {
   return converted(arguments.step(), input, arguments.choice<Type>("type"));
 }
 
+AnyExpr fill(const AnyExpr& input, const Arguments& arguments) {
+  Draft draft(arguments.step(), Kind::map, input, [](Scope& scope) {
+    Pixel pixel = read_operand(scope, scope.options<OperandRef>());
+    for (Value& value : pixel) value = to_element(value, scope.format().type);
+    return pixel;
+  });
+  return draft.finish(add_colour(draft, arguments["value"]));
+}
+
 struct NormalizeSpec {
   OperandRef mean;
   OperandRef stddev;
@@ -61,6 +70,11 @@ AnyExpr normalize(const AnyExpr& input, const Arguments& arguments) {
 std::vector<Descriptor> convert_steps() {
   return {
       {"copy", "Copies the input.", {}, {"nppiCopy", "nppsCopy"}, copy},
+      {"fill",
+       "The input's shape, with one value throughout.",
+       {{"value", "a number, one per channel or a constant"}},
+       {"nppiSet", "nppsSet", "nppsZero"},
+       fill},
       {"convert",
        "Changes the element type: rounded half to even, saturated, NaN to the integer 0, and not rescaled.",
        {{"type", "the new element type", {}, type_names}},

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <mutex>
+
+namespace onepass::device {
+
+/// The first exception from a stream's host functions, which every later waiter gets.
+class Failure {
+ public:
+  void catch_from(const std::function<void()>& function) {
+    try {
+      function();
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      if (!first_) first_ = std::current_exception();
+    }
+  }
+
+  std::exception_ptr get() const {
+    const std::lock_guard lock(mutex_);
+    return first_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::exception_ptr first_;
+};
+
+}  // namespace onepass::device

@@ -1,0 +1,51 @@
+// A thread that runs jobs in order. It starts with its first job, and ends once its owner is gone and its jobs are
+// done, so dropping it never waits. When the process exits, the jobs given so far finish first.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+namespace onepass::device {
+
+class SerialThread {
+  struct State;
+
+ public:
+  /// The jobs given up to some moment. It may outlive the thread.
+  class Point {
+   public:
+    bool reached() const;
+    void wait() const;
+    /// The exception from the first of those jobs to throw, once the point is reached.
+    std::exception_ptr failure() const;
+    bool is_on(const SerialThread& thread) const { return state_ == thread.state_; }
+
+   private:
+    friend class SerialThread;
+    Point(std::shared_ptr<State> state, std::uint64_t count) : state_(std::move(state)), count_(count) {}
+    std::shared_ptr<State> state_;
+    std::uint64_t count_;
+  };
+
+  /// A stream's thread is one that `wait_for_streams` waits for.
+  explicit SerialThread(bool is_stream = false);
+  SerialThread(const SerialThread&) = delete;
+  SerialThread& operator=(const SerialThread&) = delete;
+  ~SerialThread();
+
+  void submit(std::function<void()> job);
+  Point now() const;
+  /// Blocks a caller that is more than `jobs` ahead of the thread.
+  void limit_backlog(std::uint64_t jobs) const;
+
+  static void wait_for_streams();
+
+ private:
+  class Registry;
+  std::shared_ptr<State> state_;
+};
+
+/// Runs a user's callback on the one thread kept for them. Those not yet started when the process exits are dropped.
+void post_callback(std::function<void()> callback);
+
+}  // namespace onepass::device
