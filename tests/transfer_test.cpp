@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "gate.hpp"
 
 namespace onepass::test {
@@ -52,6 +54,18 @@ TEST_P(Transfer, SpansGoInAndOut) {
   EXPECT_THAT([&] { Image<u8>({3, 2}, stream(), Memory::pinned).view({0, 0, 2, 2}).span(); }, fails_with("gaps"));
   EXPECT_THAT([&] { copy_into(stream(), image, Image<u8, Rgb>({3, 3}, stream())); }, fails_with("3x3"));
   EXPECT_THAT([&] { fill(stream(), image, 256); }, fails_with("fill: expected a value that u8 holds"));
+}
+
+TEST_P(Transfer, LargeViewsDownloadWhole) {
+  for (const Size size : {Size{5000001, 2}, Size{3001, 3000}}) {
+    std::vector<u8> host(size.width * size.height);
+    for (std::size_t k = 0; k < host.size(); ++k) host[k] = k % size.width % 251;
+    const std::vector<u8> shifted =
+        Image<u8>(size, host, stream()).view({1, 0, size.width - 1, size.height}).to_host(stream());
+    for (i64 row = size.height - 1; row >= 0; --row) {
+      ASSERT_EQ(std::memcmp(&shifted[row * (size.width - 1)], &host[row * size.width + 1], size.width - 1), 0) << row;
+    }
+  }
 }
 
 TEST_P(Transfer, OverlappingPinnedViewsCopyAsSeparateOnesWould) {

@@ -52,8 +52,8 @@ class Stream {
   void wait_for(const Event& event) const;
   void wait_for(const Stream& other) const { wait_for(other.record()); }
 
-  /// Runs `function` on a thread of the library's, after earlier work and before later work. It must not wait for any
-  /// stream. An exception from it fails the stream.
+  /// Runs `function` on a thread of the library's, after earlier work and before later work. It must not use a GPU or
+  /// wait for a stream. An exception from it fails the stream.
   void call(std::function<void()> function) const;
 
   const std::shared_ptr<device::Queue>& queue() const;

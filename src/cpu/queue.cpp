@@ -22,6 +22,9 @@ class HostMark : public device::Mark {
     point_.wait();
     if (const std::exception_ptr failure = point_.failure()) std::rethrow_exception(failure);
   }
+  std::function<void()> waiter() override {
+    return [mark = *this]() mutable { mark.wait(); };
+  }
 
  private:
   SerialThread::Point point_;
@@ -80,9 +83,12 @@ class HostQueue : public device::Queue {
     });
   }
 
-  void wait_for(device::Mark& mark) override {
-    thread_.submit([awaited = static_cast<HostMark&>(mark)]() mutable { awaited.wait(); });
+  void download(void* host, const void* memory, const device::Rows& rows) override {
+    copy(host, rows.bytes, memory, rows);
+    thread_.now().wait();
   }
+
+  void wait_for(device::Mark& mark) override { thread_.submit(mark.waiter()); }
   void wait_for(Queue& other) override { wait_for(*other.record()); }
   std::shared_ptr<device::Mark> record() override { return std::make_shared<HostMark>(thread_.now()); }
   bool idle() override { return thread_.now().reached() && !thread_.now().failure(); }
@@ -93,7 +99,8 @@ class HostQueue : public device::Queue {
   }
 
   void call(std::function<void()> function) override {
-    thread_.submit([failure = failure_, function = std::move(function)] { failure->catch_from(function); });
+    thread_.submit(
+        [failure = failure_, function = std::move(function)]() mutable { failure->catch_from(std::move(function)); });
   }
 
   void notify(std::function<void(std::exception_ptr)> action, bool /*used*/) override {

@@ -11,7 +11,7 @@ void HostCalls::enqueue(Handle stream, std::function<void()> function) {
   in_callback(stream, [self = shared_from_this(), flag,
                        owned = std::make_shared<std::function<void()>>(std::move(function))](Status status) mutable {
     self->thread_.submit([self, flag, status, moved = std::move(owned)] {
-      if (status == success) self->failure_.catch_from(*moved);
+      if (status == success) self->failure_.catch_from(std::move(*moved));
       std::atomic_ref(*flag).store(1);
     });
   });

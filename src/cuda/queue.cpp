@@ -1,6 +1,8 @@
 #include "cuda/queue.hpp"
 
 #include <atomic>
+#include <cstring>
+#include <future>
 
 #include "cuda/executable.hpp"
 #include "cuda/host_calls.hpp"
@@ -31,6 +33,16 @@ class EventMark : public device::Mark {
   void wait() override {
     const Gpu::Current current(gpu_);
     check(driver().event_synchronize(event->handle()), "finish the work before an event");
+  }
+
+  std::function<void()> waiter() override {
+    const Gpu::Current current(gpu_);
+    const OwnedStream watcher = create_stream(gpu_);
+    auto reached = std::make_shared<std::promise<Status>>();
+    check(driver().stream_wait_event(watcher.get(), event->handle(), 0), "watch an event");
+    const std::shared_future status = reached->get_future().share();
+    in_callback(watcher.get(), [reached](Status outcome) { reached->set_value(outcome); });
+    return [status] { check(status.get(), "finish the work before an event"); };
   }
 
   const std::shared_ptr<const CudaEvent> event = std::make_shared<CudaEvent>();
@@ -88,6 +100,25 @@ class StreamQueue : public device::Queue {
   void upload(void* memory, std::span<const std::byte> host) override {
     const Gpu::Current current(gpu_);
     gpu_.pinned().upload(memory, host, stream_);
+  }
+
+  // In pieces through pinned memory. A copy to ordinary memory would wait for the stream inside the driver, and keep
+  // other threads out of it meanwhile.
+  void download(void* host, const void* memory, const device::Rows& rows) override {
+    constexpr i64 piece = 4 << 20;
+    const Gpu::Current current(gpu_);
+    const i64 width = std::min(rows.bytes, piece);
+    const i64 height = std::min(rows.count, piece / width);
+    void* staged = gpu_.pinned().take(width * height);
+    for (i64 row = 0; row < rows.count; row += height) {
+      for (i64 offset = 0; offset < rows.bytes; offset += width) {
+        const device::Rows part{std::min(width, rows.bytes - offset), std::min(height, rows.count - row), rows.pitch};
+        copy(staged, part.bytes, static_cast<const std::byte*>(memory) + row * rows.pitch + offset, part);
+        record()->wait();
+        std::memcpy(static_cast<std::byte*>(host) + row * rows.bytes + offset, staged, part.bytes * part.count);
+      }
+    }
+    gpu_.pinned().give_back(staged, width * height, stream_);
   }
 
   void copy(void* to, i64 to_pitch, const void* from, const device::Rows& rows) override {

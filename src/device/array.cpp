@@ -58,7 +58,9 @@ void Array::to_host(std::span<std::byte> destination, const Stream& stream) cons
   if (stream.queue()->capturing()) fail("an array cannot be read on the host while its stream is being captured");
   {
     const device::Usage usage(stream.queue(), {{*this, Access::read}});
-    device::copy_planes(*stream.queue(), shape_, destination.data(), Strides::dense(shape_), *this);
+    device::for_each_plane(
+        destination.data(), Strides::dense(shape_), *this,
+        [&](void* to, i64, const void* from, const device::Rows& rows) { stream.queue()->download(to, from, rows); });
   }
   stream.wait();
 }

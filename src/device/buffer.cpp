@@ -95,17 +95,18 @@ void check_device(const Array& array, const Queue& queue) {
   }
 }
 
-void copy_planes(Queue& queue, const Shape& shape, void* to, const Strides& to_strides, const Array& from) {
+void for_each_plane(void* to, const Strides& to_strides, const Array& from, const PlaneCopy& copy) {
+  const Shape& shape = from.shape();
   const Strides dense = Strides::dense(shape);
   const Strides& strides = from.strides();
   if (shape.elements() == 0) return;
   if (strides == dense && to_strides == dense)
-    return queue.copy(to, shape.bytes(), from.data(), {shape.bytes(), 1, shape.bytes()});
+    return copy(to, shape.bytes(), from.data(), {shape.bytes(), 1, shape.bytes()});
   for (i64 item = 0; item < shape.items; ++item) {
     for (int plane = 0; plane < plane_count(shape); ++plane) {
-      queue.copy(static_cast<std::byte*>(to) + item * to_strides.item + plane * to_strides.plane, to_strides.row,
-                 static_cast<std::byte*>(from.data()) + item * strides.item + plane * strides.plane,
-                 {dense.row, shape.height, strides.row});
+      copy(static_cast<std::byte*>(to) + item * to_strides.item + plane * to_strides.plane, to_strides.row,
+           static_cast<std::byte*>(from.data()) + item * strides.item + plane * strides.plane,
+           {dense.row, shape.height, strides.row});
     }
   }
 }

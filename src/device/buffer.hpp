@@ -56,7 +56,8 @@ void zero_allocated(const Array& array, const std::shared_ptr<Queue>& queue);
 /// Throws unless the array is on the queue's device.
 void check_device(const Array& array, const Queue& queue);
 
-/// Queues copies of each plane of each item, or one copy where both sides are dense.
-void copy_planes(Queue& queue, const Shape& shape, void* to, const Strides& to_strides, const Array& from);
+/// Calls `copy(to, to_pitch, from, rows)` for each plane of each item, or once where both sides are dense.
+using PlaneCopy = std::function<void(void*, i64, const void*, const Rows&)>;
+void for_each_plane(void* to, const Strides& to_strides, const Array& from, const PlaneCopy& copy);
 
 }  // namespace onepass::device

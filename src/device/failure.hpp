@@ -4,18 +4,22 @@
 #include <functional>
 #include <mutex>
 
+#include "device/serial_thread.hpp"
+
 namespace onepass::device {
 
 /// The first exception from a stream's host functions, which every later waiter gets.
 class Failure {
  public:
-  void catch_from(const std::function<void()>& function) {
+  void catch_from(std::function<void()> function) {
     try {
       function();
     } catch (...) {
       const std::lock_guard lock(mutex_);
       if (!first_) first_ = std::current_exception();
     }
+    // Its captures may hold arrays, and a thread that a GPU may be waiting for must stay out of the CUDA driver.
+    post_callback([spent = std::move(function)] {});
   }
 
   std::exception_ptr get() const {

@@ -54,9 +54,11 @@ class Mark {
   virtual ~Mark() = default;
   virtual bool ready() = 0;
   virtual void wait() = 0;
+  /// Blocks likewise, but may run on a thread that a GPU is waiting for, and so stays out of the CUDA driver.
+  virtual std::function<void()> waiter() = 0;
 };
 
-/// Runs work in order, for any number of threads. Only `synchronize`, and a copy to ordinary host memory, may block.
+/// Runs work in order, for any number of threads. Only `synchronize` and `download` block.
 class Queue {
  public:
   virtual ~Queue() = default;
@@ -71,6 +73,9 @@ class Queue {
   virtual void zero(void* memory, const Rows& rows) = 0;
   /// `host` may be reused once this returns.
   virtual void upload(void* memory, std::span<const std::byte> host) = 0;
+  /// Blocks until `host` is filled, densely.
+  virtual void download(void* host, const void* memory, const Rows& rows) = 0;
+  /// Between memory of the device, and pinned memory.
   virtual void copy(void* to, i64 to_pitch, const void* from, const Rows& rows) = 0;
 
   /// Later work waits for a mark, or for another queue's work so far. Both are of this back end.

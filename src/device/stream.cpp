@@ -30,7 +30,7 @@ Pending<void> Stream::done() const {
 
 void Stream::wait_for(const Event& event) const {
   if (event.device_.kind == device().kind) return queue()->wait_for(*event.mark_);
-  call([event] { event.wait(); });
+  call(event.mark_->waiter());
 }
 
 void Stream::call(std::function<void()> function) const {

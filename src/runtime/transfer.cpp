@@ -10,13 +10,17 @@
 namespace onepass {
 namespace {
 
+void copy_planes(const Stream& stream, const Array& to, const Array& from) {
+  device::for_each_plane(to.data(), to.strides(), from, std::bind_front(&device::Queue::copy, stream.queue().get()));
+}
+
 void copy_on_one_device(const Stream& stream, const Array& to, const Array& from) {
   // A copy engine crosses the bus without taking the GPU's cores, but only a kernel's plan allows for overlap.
   if ((!to.buffer().pinned() && !from.buffer().pinned()) || runtime::overlap(to, from)) {
     return run_into(stream, std::array{to}, std::array{AnyExpr(from)});
   }
   const device::Usage usage(stream.queue(), {{to, Access::write}, {from, Access::read}});
-  device::copy_planes(*stream.queue(), to.shape(), to.data(), to.strides(), from);
+  copy_planes(stream, to, from);
 }
 
 /// Through pinned memory, which every device can reach. The far side's half runs on a stream of its own, which `stream`
@@ -32,12 +36,12 @@ void copy_between_devices(const Stream& stream, const Array& to, const Array& fr
   if (!sends) far.wait_for(stream);
   {
     const device::Usage usage(reader.queue(), {{from, Access::read}});
-    device::copy_planes(*reader.queue(), to.shape(), staged.data(), staged.strides(), from);
+    copy_planes(reader, staged, from);
   }
   writer.wait_for(reader);
   {
     const device::Usage usage(writer.queue(), {{to, Access::write}});
-    device::copy_planes(*writer.queue(), to.shape(), to.data(), to.strides(), staged);
+    copy_planes(writer, to, staged);
   }
   if (sends || &owner == &far) reader.wait_for(writer);
 }
