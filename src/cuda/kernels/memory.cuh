@@ -13,10 +13,13 @@ INLINE T* row_of(const BufferArgument& buffer, int item, int y, int plane = 0) {
                               static_cast<u32>(y) * buffer.row);
 }
 
-/// A column is never negative, and saying so saves the sign extension.
+// In assembly, because the compiler otherwise takes the sum apart and rebuilds it for each channel.
 template <int Channels, class T>
 INLINE T* pixel_of(T* row, int x) {
-  return row + static_cast<u64>(static_cast<u32>(x)) * Channels;
+  T* pixel;
+  asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(pixel) : "r"(x), "n"(Channels * static_cast<int>(sizeof(T))), "l"(row));
+  __builtin_assume(__isGlobal(pixel));
+  return pixel;
 }
 template <int Channels, class T>
 INLINE T* pixel_of(T* row, i64 x) {

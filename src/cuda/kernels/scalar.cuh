@@ -57,7 +57,15 @@ constexpr f32 rounder = 12582912.f;
 constexpr int rounder_bits = 0x4b400000;
 INLINE f32 round_small(f32 a) { return a + rounder - rounder; }
 INLINE int small_to_i32(f32 a) { return __float_as_int(a + rounder) - rounder_bits; }
-INLINE f32 small_to_f32(int a) { return __int_as_float(a + rounder_bits) - rounder; }
+INLINE f32 small_to_f32(int a) {
+#if __CUDA_ARCH__ >= 860
+  f32 converted;  // these have a quick 32-bit conversion, but the compiler would pick the slow 8-bit one
+  asm("cvt.rn.f32.s32 %0, %1;" : "=f"(converted) : "r"(a));
+  return converted;
+#else
+  return __int_as_float(a + rounder_bits) - rounder;
+#endif
+}
 
 INLINE i32 to_i32(f32 a) { return __float2int_rn(a); }
 INLINE i32 to_i32(f64 a) { return __double2int_rn(a); }
