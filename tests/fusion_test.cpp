@@ -126,6 +126,22 @@ TEST_P(Fusion, RandomChainsGiveTheSameBitsAndStayInsideTheirViews) {
   for (int k = 0; k < chains && !HasFailure(); ++k) check_random_chain(GTEST_FLAG_GET(random_seed) * chains + k);
 }
 
+TEST_P(Fusion, RunsAreStoredWholeAtEveryAlignment) {
+  for (const Type type : {Type::u8, Type::u16, Type::f32}) {
+    for (const int channels : {1, 3}) {
+      for (const i64 width : {1, 17, 511, 512, 1100}) {
+        const Host host = random_host(image_shape(type, channels, {width, 5}));
+        const Size margin{width % 2 == 0 ? 1 : 2, 1};
+        const Array frame = upload(framed(random_host(host.shape, 9), margin, 55), stream());
+        copy_into(stream(), frame.view({margin.width, 1, width, 5}), upload(host, stream()));
+        const Array shifted = upload(framed(host, {1, 0}, 77), stream()).view({1, 0, width, 5});
+        EXPECT_TRUE(same(download(frame, stream()), framed(host, margin, 55)));
+        EXPECT_TRUE(same(evaluate({shifted})[0], host));
+      }
+    }
+  }
+}
+
 TEST_P(Fusion, ConsecutiveWindowsReplicateEachOthersEdges) {
   for (const Size size : {Size{1, 1}, Size{3, 2}, Size{239, 5}, Size{241, 140}, Size{1030, 300}}) {
     const Host host = random_host(image_shape(Type::u8, 1, size));

@@ -57,7 +57,7 @@ class SinkWriter {
 
   void add_run(const std::string& run, const Format& format, const std::string& address) {
     const int bytes = pixels_ * pixel_step(format);
-    const bool together = whole_warps_ && aligned_ && bytes % 16 == 0 && bytes > 16 && bytes <= 64;
+    const bool together = whole_warps_ && bytes % 16 == 0 && bytes <= 64 && (bytes > 16 || !aligned_);
     if (together) exchanged_vectors_ = std::max(exchanged_vectors_, bytes / 16);
     text_.before_pixels += fmt::format("    {} {};\n", run_type(format, aligned_), run);
     text_.after_pixels += together

@@ -22,7 +22,9 @@ constexpr int max_held_words = 112;
 struct Profile {
   int code = 0;
   int gathers = 0;
-  bool crosses_rows = false;
+  /// Whether a row of the result runs down, or slantwise across, the rows that it gathers from.
+  bool transposes = false;
+  bool slants = false;
   int loaded_bytes = 0;
   /// 32-bit words that each column keeps between rows.
   int held_words = 0;
@@ -46,7 +48,9 @@ void add_stage(Profile& profile, const plan::Kernel& kernel, const ir::Program& 
       profile.runs.push_back(instruction.imm[0]);
     } else {
       ++profile.gathers;
-      profile.crosses_rows = profile.crosses_rows || (program[instruction.args[1]].varies & ir::by_column) != 0;
+      const ir::Varies row = program[instruction.args[1]].varies;
+      profile.transposes = profile.transposes || row == ir::by_column;
+      profile.slants = profile.slants || row == ir::by_pixel;
     }
   }
 }
@@ -83,10 +87,11 @@ int widest_run(const plan::Kernel& kernel, const Profile& profile, int limit) {
 void tile_map(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
   const bool counts = !kernel.accumulators.empty() || kernel.histogram;
   // Neighbouring lanes should gather from neighbouring memory, which long runs prevent.
-  const int limit = profile.gathers > 0 || kernel.skeleton == Skeleton::loop ? 4 : vector_bytes;
+  int limit = profile.gathers > 0 || kernel.skeleton == Skeleton::loop ? 4 : vector_bytes;
+  if (profile.slants && profile.loaded_bytes == 0) limit = 1;
   tiling.pixels = kernel.sums_floats() ? 4 : widest_run(kernel, profile, limit);
-  if (profile.crosses_rows && !kernel.sums_floats()) tiling.block_columns = 8;
-  if (profile.gathers > 0) tiling.max_turns = profile.crosses_rows ? 2 : 6;
+  if (profile.transposes && !kernel.sums_floats()) tiling.block_columns = 8;
+  if (profile.gathers > 0) tiling.max_turns = profile.transposes ? 2 : 6;
   if (!kernel.tables.outputs.empty()) tiling.max_turns = 8;
   if (counts) tiling.max_turns = 32;
 }

@@ -11,7 +11,7 @@ struct Tiling {
   int threads = 0;
   /// The most rows that a thread takes in turn, to spread the cost of starting and ending.
   int max_turns = 1;
-  /// For maps whose rows cut across the source's: the threads in a block's row, fewer than a warp. Otherwise 0.
+  /// For a transposition: the threads in a block's row, fewer than a warp. Otherwise 0.
   int block_columns = 0;
   /// For windows: the lanes that only feed others, and those that store.
   int left_lanes = 0;

@@ -109,15 +109,22 @@ struct Run {
     }
   }
 
-  /// For a warp whose runs lie end to end. A run of several vectors would leave gaps in each store instruction, so the
-  /// warp first deals its vectors out through `exchange`.
+  /// For a warp whose runs lie end to end. A run that takes several accesses would leave gaps in each store
+  /// instruction, so the warp first deals its bytes out through `exchange`.
   INLINE void store_together(T* first, int count, Words<16>* exchange) const {
     constexpr int vectors = bytes / 16;
-    if (!__all_sync(all_lanes, count == Pixels)) return store(first, count);
+    const int full_lanes = __popc(__ballot_sync(all_lanes, count == Pixels));
+    if (Aligned && full_lanes < warp_lanes) return store(first, count);
     UNROLLED(k, vectors) exchange[lane_index() * vectors + k] = vector<16>(k);
     __syncwarp();
-    Words<16>* own = reinterpret_cast<Words<16>*>(first) - lane_index() * (vectors - 1);
-    UNROLLED(k, vectors) own[k * warp_lanes] = exchange[k * warp_lanes + lane_index()];
+    char* start = reinterpret_cast<char*>(first) - lane_index() * bytes;
+    if constexpr (Aligned) {
+      UNROLLED(k, vectors)
+      reinterpret_cast<Words<16>*>(start)[k * warp_lanes + lane_index()] = exchange[k * warp_lanes + lane_index()];
+    } else {
+      const int rest = __shfl_sync(all_lanes, count, full_lanes) % Pixels;
+      deal_words(start, (full_lanes * Pixels + rest) * (bytes / Pixels), exchange->word);
+    }
     __syncwarp();
   }
 
@@ -127,6 +134,19 @@ struct Run {
     Words<Bytes> part;
     UNROLLED(w, Bytes / 4) part.word[w] = word[k * Bytes / 4 + w];
     return part;
+  }
+
+  static INLINE void deal_words(char* start, int length, const u32* staged) {
+    const int head = lesser(straddles ? static_cast<int>(-reinterpret_cast<u64>(start) % 4) : 0, length);
+    const int whole = (length - head) / 4;
+    UNROLLED(k, words) {
+      const int at = k * warp_lanes + lane_index();
+      if (at >= whole) break;
+      reinterpret_cast<u32*>(start + head)[at] =
+          head == 0 ? staged[at] : __funnelshift_r(staged[at], staged[at + 1], 8 * head);
+    }
+    const int odd = lane_index() < head ? lane_index() : 4 * whole + lane_index();
+    if (straddles && odd < length) start[odd] = reinterpret_cast<const char*>(staged)[odd];
   }
 
   // An unaligned run is cut from the aligned words that hold it. Each of those has a byte of the run in it, so none can
