@@ -2,6 +2,8 @@
 // done, so dropping it never waits. When the process exits, the jobs given so far finish first.
 #pragma once
 
+#include <cstdint>
+#include <exception>
 #include <functional>
 #include <memory>
 
