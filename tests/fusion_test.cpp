@@ -151,6 +151,18 @@ TEST_P(Fusion, ConsecutiveWindowsReplicateEachOthersEdges) {
   }
 }
 
+TEST_P(Fusion, StatisticsFollowEverySkeletonOnLargeImages) {
+  const AnyExpr input = upload(random_host(image_shape(Type::u8, 1, {1500, 1100})), stream());
+  for (const char* steps :
+       {"resize width=2100 height=3300 interpolation=cubic", "sharpen", "dilate size=[17,1]", "transpose"}) {
+    const AnyExpr image = input | parse(steps);
+    const std::vector exprs{image | min_max_index(), image | sum(), image | histogram(16, 0, 256)};
+    const std::vector<Host> fused = evaluate(exprs);
+    const std::vector<Array> unfused = run(stream(), exprs, {.fuse = false});
+    for (std::size_t k = 0; k < fused.size(); ++k) EXPECT_TRUE(same(fused[k], download(unfused[k], stream()))) << steps;
+  }
+}
+
 TEST_P(Fusion, FloatSumsDoNotDependOnFusion) {
   for (const Size size : {Size{300001, 1}, Size{701, 403}}) {
     const AnyExpr input = upload(random_host(image_shape(Type::u8, 1, size)), stream());

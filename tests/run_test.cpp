@@ -53,6 +53,11 @@ TEST_P(Running, TwoArraysCanSwap) {
   run_into(stream(), {a, b}, b, a);
   EXPECT_THAT(a.to_host(stream()), ElementsAre(3, 4));
   EXPECT_THAT(b.to_host(stream()), ElementsAre(1, 2));
+  const Vector<u8> both(2, stream());
+  run_into(stream(), {both, a, b}, a + b, b, a);  // one kernel, in place
+  EXPECT_THAT(both.to_host(stream()), ElementsAre(4, 6));
+  EXPECT_THAT(a.to_host(stream()), ElementsAre(1, 2));
+  EXPECT_THAT(b.to_host(stream()), ElementsAre(3, 4));
   EXPECT_THAT([&] { run_into(stream(), {a, a}, b, b + 1); }, fails_with("overlap"));
 }
 

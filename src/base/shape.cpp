@@ -33,9 +33,8 @@ void check_shape(const Shape& shape) {
   }
   Number bytes = size_of(shape.type) * shape.channels;
   for (const i64 extent : {shape.width, shape.height, shape.items}) bytes *= std::max<i64>(extent, 1);
-  if (bytes > max_array_bytes || shape.items > max_image_side) {
-    fail("{} is over the limit of {} bytes and {} items", to_string(shape), max_array_bytes, max_image_side);
-  }
+  if (bytes > max_array_bytes) fail("{} is over the limit of {} bytes", to_string(shape), max_array_bytes);
+  if (shape.items > max_image_side) fail("{} is over the limit of {} items", to_string(shape), max_image_side);
 }
 
 void check_inside(const Rect& rect, const Shape& shape) {

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/math.hpp"
+#include "ir/runs.hpp"
 
 namespace onepass::cuda {
 namespace {
@@ -99,7 +100,7 @@ std::string expression(const plan::Kernel& kernel, const ir::Program& program, I
     case Op::item: return "item";
     case Op::counter: return imm == 0 ? "inner" : "outer";
     case Op::load:
-      return fmt::format("decode(read_only({}))",
+      return fmt::format("decode({}({}))", is_direct(program, id) ? "*" : "read_only",
                          element_address(kernel, imm, instruction.imm[1], arg(2), arg(1), arg(0)));
     case Op::lookup: return fmt::format("tables[{}][{}]", imm, arg(0));
     case Op::narrow: return fmt::format("decode(encode<{}>({}))", name_of(static_cast<Type>(imm)), arg(0));

@@ -75,10 +75,11 @@ LaunchShape choose_launch_shape(Skeleton skeleton, const Tiling& tiling, Variant
                                 i64 resident_blocks) {
   if (skeleton == Skeleton::window) return window_shape(tiling, size, items, resident_blocks);
   if (skeleton != Skeleton::resample) return map_shape(tiling, variant, size, items, resident_blocks);
-  return {size,
-          {static_cast<unsigned>(ceil_div(size.width, resample_columns)),
-           static_cast<unsigned>(std::min(ceil_div(size.height, resample_rows), max_grid_rows))},
-          {block_threads, 1}};
+  const i64 across = ceil_div(size.width, resample_columns);
+  const i64 down =
+      parts_for_whole_waves(ceil_div(size.height, resample_rows), across * items, resident_blocks, tiling.max_turns);
+  return {
+      size, {static_cast<unsigned>(across), static_cast<unsigned>(std::min(down, max_grid_rows))}, {block_threads, 1}};
 }
 
 }  // namespace onepass::cuda

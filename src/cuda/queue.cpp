@@ -185,7 +185,11 @@ class StreamQueue : public device::Queue {
   }
 
   void expose() override {
-    if (!exposed_.exchange(true)) checkpoint();
+    if (exposed_) return;
+    const Gpu::Current current(gpu_);
+    latest();  // so that another thread never sees the flag before the event
+    exposed_ = true;
+    checkpoint();
   }
 
   void checkpoint() override {

@@ -85,7 +85,6 @@ int widest_run(const plan::Kernel& kernel, const Profile& profile, int limit) {
 }
 
 void tile_map(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
-  const bool counts = !kernel.accumulators.empty() || kernel.histogram;
   // Neighbouring lanes should gather from neighbouring memory, which long runs prevent.
   int limit = profile.gathers > 0 || kernel.skeleton == Skeleton::loop ? 4 : vector_bytes;
   if (profile.slants && profile.loaded_bytes == 0) limit = 1;
@@ -93,7 +92,6 @@ void tile_map(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile
   if (profile.transposes && !kernel.sums_floats()) tiling.block_columns = 8;
   if (profile.gathers > 0) tiling.max_turns = profile.transposes ? 2 : 6;
   if (!kernel.tables.outputs.empty()) tiling.max_turns = 8;
-  if (counts) tiling.max_turns = 32;
 }
 
 void tile_windows(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
@@ -136,6 +134,7 @@ Tiling choose_tiling(const plan::Kernel& kernel) {
     case Skeleton::resample: tile_resample(tiling, kernel, profile); break;
     default: tile_map(tiling, kernel, profile); break;
   }
+  if (!kernel.accumulators.empty() || kernel.histogram) tiling.max_turns = 32;
   tiling.alignments.assign(kernel.buffers.size(), 1);
   for (const int buffer : profile.runs) {
     const int bytes = tiling.pixels * pixel_step(kernel.buffers[buffer].format);

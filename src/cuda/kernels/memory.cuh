@@ -1,5 +1,7 @@
 // Loads and stores: single elements, and runs of neighbouring ones moved as whole words.
 
+// The compiler may move these past any store, so they are not for a thread's own pixels, which it may overwrite in
+// place.
 template <class T>
 INLINE T read_only(const T* address) {
   return __ldg(address);
@@ -30,13 +32,6 @@ template <int Bytes>
 struct alignas(Bytes) Words {
   u32 word[Bytes / 4];
 };
-INLINE Words<4> read_only(const Words<4>* address) { return {__ldg(address->word)}; }
-INLINE Words<8> read_only(const Words<8>* address) {
-  return bit_cast<Words<8>>(__ldg(reinterpret_cast<const uint2*>(address)));
-}
-INLINE Words<16> read_only(const Words<16>* address) {
-  return bit_cast<Words<16>>(__ldg(reinterpret_cast<const uint4*>(address)));
-}
 
 /// `Pixels` neighbours in registers. If `Aligned`, the first is at a multiple of the widest access that divides the
 /// run.
@@ -95,7 +90,7 @@ struct Run {
     } else {
       UNROLLED(i, Pixels) {
         const T* pixel = pixel_of<Channels>(row, column(i));
-        UNROLLED(c, Channels) put(i * Channels + c, read_only(pixel + c));
+        UNROLLED(c, Channels) put(i * Channels + c, pixel[c]);
       }
     }
   }
@@ -155,11 +150,11 @@ struct Run {
     const u32 skew = straddles ? reinterpret_cast<u64>(first) % 4 : 0;
     const auto* source = reinterpret_cast<const Words<access>*>(reinterpret_cast<const char*>(first) - skew);
     UNROLLED(k, bytes / access) {
-      const Words<access> part = read_only(source + k);
+      const Words<access> part = source[k];
       UNROLLED(w, access / 4) word[k * access / 4 + w] = part.word[w];
     }
     if constexpr (straddles) {
-      const u32 last = skew != 0 ? read_only(source + words).word[0] : 0;
+      const u32 last = skew != 0 ? source[words].word[0] : 0;
       UNROLLED(k, words) word[k] = __funnelshift_r(word[k], k + 1 < words ? word[(k + 1) % words] : last, 8 * skew);
     }
   }
