@@ -26,11 +26,11 @@ endif()
 
 add_dependencies(onepass-tests onepass_cli)
 add_test(NAME installed_package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_package.sh ${PROJECT_SOURCE_DIR}
-         ${PROJECT_BINARY_DIR})
+         ${PROJECT_BINARY_DIR} ${CMAKE_GENERATOR})
 
 foreach(mistake WRONG_LAYOUT WRONG_FORM WRONG_DESTINATION)
   add_test(NAME compile_error_${mistake} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${mistake}
            -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/mistakes.cpp)
   set_tests_properties(compile_error_${mistake} PROPERTIES PASS_REGULAR_EXPRESSION
-                       "onepass: this step does not take|no matching function for call to .run_into")
+                       "onepass: this step does not take|no matching function for call to [^ ]*run_into")
 endforeach()

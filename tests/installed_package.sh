@@ -3,11 +3,12 @@
 set -euo pipefail
 source_dir=$1
 build_dir=$2
+generator=$3
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 cmake --install "$build_dir" --prefix "$work/prefix" > /dev/null
-cmake -S "$source_dir/examples" -B "$work/build" -DCMAKE_PREFIX_PATH="$work/prefix" > /dev/null
+cmake -S "$source_dir/examples" -B "$work/build" -G "$generator" -DCMAKE_PREFIX_PATH="$work/prefix" > /dev/null
 cmake --build "$work/build"
 cd "$work"
 export ONEPASS_CACHE_DIR=$build_dir/kernel-cache

@@ -48,6 +48,8 @@ std::string FetchWriter::column() const { return clamps() ? "lesser<Column>(x + 
 std::string FetchWriter::load_run(std::size_t index, const Namer& name) const {
   const auto& [load, run] = runs_[index];
   std::string contiguous = clamps() ? "x + pixels <= static_cast<Column>(a.frame.width)" : "true";
+  const std::string width =
+      kernel_.ignores_rows ? "a.frame.width" : fmt::format("a.buffers[{}].width", program_[load].imm[0]);
   std::string first = "x";
   std::string each = column();
   for (const Id step : run.path) {
@@ -63,9 +65,10 @@ std::string FetchWriter::load_run(std::size_t index, const Namer& name) const {
       first = applied_to(first);
     }
   }
-  return fmt::format("    run{}.load(row_of<{}>(a.buffers[{}], {}, {}, {}), {}, {}, [&](int i) {{ return {}; }});\n",
-                     index, name_of(format_of(load).type), program_[load].imm[0], name(program_[load].args[2]),
-                     name(program_[load].args[1]), plane_of(load), contiguous, first, each);
+  return fmt::format(
+      "    run{}.load(row_of<{}>(a.buffers[{}], {}, {}, {}), Column({}), {}, {}, [&](int i) {{ return {}; }});\n",
+      index, name_of(format_of(load).type), program_[load].imm[0], name(program_[load].args[2]),
+      name(program_[load].args[1]), plane_of(load), width, contiguous, first, each);
 }
 
 std::string FetchWriter::body(const Namer& name) const {

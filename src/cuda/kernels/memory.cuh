@@ -84,9 +84,10 @@ struct Run {
 
   /// From column `first` if the run is `contiguous`, else pixel i from `column(i)`.
   template <class X, class Column>
-  INLINE void load(const T* row, bool contiguous, X first, Column column) {
+  INLINE void load(const T* row, X width, bool contiguous, X first, Column column) {
     if (bytes % 4 == 0 && __builtin_expect(contiguous, true)) {
-      load_words(pixel_of<Channels>(row, first));
+      constexpr int margin = (2 + bytes / Pixels) / (bytes / Pixels);
+      load_words(pixel_of<Channels>(row, first), first < margin || first + Pixels + margin > width);
     } else {
       UNROLLED(i, Pixels) {
         const T* pixel = pixel_of<Channels>(row, column(i));
@@ -144,17 +145,24 @@ struct Run {
     if (straddles && odd < length) start[odd] = reinterpret_cast<const char*>(staged)[odd];
   }
 
-  // An unaligned run is cut from the aligned words that hold it. Each of those has a byte of the run in it, so none can
-  // be on a page that the array does not reach.
-  INLINE void load_words(const T* first) {
+  // An unaligned run is cut from the aligned words that hold it. Near an end of the row the outer two could reach past
+  // the array, so there their bytes are read one by one.
+  INLINE void load_words(const T* first, bool near_end) {
     const u32 skew = straddles ? reinterpret_cast<u64>(first) % 4 : 0;
-    const auto* source = reinterpret_cast<const Words<access>*>(reinterpret_cast<const char*>(first) - skew);
+    const u8* start = reinterpret_cast<const u8*>(first) - skew;
+    const auto* source = reinterpret_cast<const Words<access>*>(start);
+    const bool by_bytes = skew != 0 && near_end;
     UNROLLED(k, bytes / access) {
-      const Words<access> part = source[k];
+      const Words<access> part = k == 0 && by_bytes ? Words<access>{} : source[k];
       UNROLLED(w, access / 4) word[k * access / 4 + w] = part.word[w];
     }
     if constexpr (straddles) {
-      const u32 last = skew != 0 ? source[words].word[0] : 0;
+      u32 last = skew != 0 && !by_bytes ? source[words].word[0] : 0;
+      if (__builtin_expect(by_bytes, false)) {
+        // Each place is used from only one of the two words, so one value serves as both.
+        UNROLLED(b, 4) last |= static_cast<u32>(start[b < skew ? bytes + b : b]) << 8 * b;
+        word[0] = last;
+      }
       UNROLLED(k, words) word[k] = __funnelshift_r(word[k], k + 1 < words ? word[(k + 1) % words] : last, 8 * skew);
     }
   }
