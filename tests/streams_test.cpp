@@ -20,7 +20,7 @@ TEST_P(Streams, AnInputOutlivesItsHandle) {
   const Stream other(GetParam());
   const Size size{300, 200};
   const auto queue_work = [&] {
-    const auto total = run(stream(), run(stream(), Image<u8>(size, stream()) + 3) | median(7) | sum());
+    auto total = run(stream(), run(stream(), Image<u8>(size, stream()) + 3) | median(7) | sum());
     for (const Stream& each : {stream(), other}) fill(each, Image<u8>(size, each), 200);
     return total;
   };

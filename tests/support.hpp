@@ -78,10 +78,11 @@ inline std::string device_name(const testing::TestParamInfo<Device>& info) {
 #define INSTANTIATE_ON_GPU(Suite) INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Device::cuda()), device_name)
 #define INSTANTIATE_ON_EACH_DEVICE(Suite) \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Device::cpu(), Device::cuda()), device_name)
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a class name takes none
+// NOLINTBEGIN(bugprone-macro-parentheses): a class name takes none
 #define ON_EACH_DEVICE(Suite)       \
   class Suite : public OnDevice {}; \
   INSTANTIATE_ON_EACH_DEVICE(Suite)
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class Exception = Error>
 auto fails_with(const std::string& words) {

@@ -59,9 +59,9 @@ class Pending {
   void cancel() const { completion_.finish(std::make_exception_ptr(Cancelled())); }
 
   /// The same wait, with callbacks and coroutines sent to `executor` instead of the library's callback thread.
-  Pending on(Executor executor) const {
+  Pending on(const Executor& executor) const {
     Pending moved = *this;
-    moved.executor_ = std::move(executor);
+    moved.executor_ = executor;
     return moved;
   }
 

@@ -42,17 +42,16 @@ class Storage {
 
   // The caller keeps borrowed memory until its work is done, which is when `release` is called. `pitch` is in bytes.
   static Storage borrow(T* data, Size size, i64 pitch, Device device,
-                        std::function<void()> release = {}) requires is_image {
-    return Storage(
-        Array::borrow(shape_of(size), Strides::pitched(shape_of(size), pitch), data, device, std::move(release)));
+                        const std::function<void()>& release = {}) requires is_image {
+    return Storage(Array::borrow(shape_of(size), Strides::pitched(shape_of(size), pitch), data, device, release));
   }
-  static Storage borrow(T* data, i64 length, Device device, std::function<void()> release = {}) requires is_vector {
-    return Storage(
-        Array::borrow(shape_of({length, 1}), Strides::dense(shape_of({length, 1})), data, device, std::move(release)));
+  static Storage borrow(T* data, i64 length, Device device,
+                        const std::function<void()>& release = {}) requires is_vector {
+    return Storage(Array::borrow(shape_of({length, 1}), Strides::dense(shape_of({length, 1})), data, device, release));
   }
   static Storage borrow(T* data, Device device,
-                        std::function<void()> release = {}) requires(F == Form::constant && !Batched) {
-    return Storage(Array::borrow(shape_of({1, 1}), Strides::dense(shape_of({1, 1})), data, device, std::move(release)));
+                        const std::function<void()>& release = {}) requires(F == Form::constant && !Batched) {
+    return Storage(Array::borrow(shape_of({1, 1}), Strides::dense(shape_of({1, 1})), data, device, release));
   }
 
   Storage view(const Rect& rect) const requires(F == Form::image) { return Storage(array_.view(rect)); }
