@@ -10,13 +10,14 @@ ROOT = Path(__file__).resolve().parent.parent
 # What each layer may include, besides itself and all that those may.
 BELOW: dict[str, set[str]] = {
     "base": set(),
+    "algorithms": set(),
     "ir": {"base"},
     "device": {"base"},
     "graph": {"ir", "device"},
-    "ops": {"graph"},
+    "ops": {"graph", "algorithms"},
     "plan": {"graph"},
-    "cpu": {"plan"},
-    "cuda": {"plan"},
+    "cpu": {"plan", "algorithms"},
+    "cuda": {"plan", "algorithms"},
     "runtime": {"cpu", "cuda"},
     "io": {"base"},
 }

@@ -1,5 +1,7 @@
-add_executable(onepass-bench main.cpp data.cpp workloads.cpp timing.cpp overheads.cpp)
-target_link_libraries(onepass-bench PRIVATE onepass::onepass CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+add_executable(onepass-bench main.cpp measure.cpp data.cpp workloads.cpp timing.cpp overheads.cpp)
+target_link_libraries(onepass-bench PRIVATE onepass_cases CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+# Its time goes to the library and the peers.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 if(TARGET peer_cuda)
   target_link_libraries(onepass-bench PRIVATE peer_cuda)
 endif()

@@ -1,68 +1,18 @@
 // onepass-bench: each workload beside the memory floor and NPP, or on a CPU, OpenCV.
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "measure.hpp"
 #include "timing.hpp"
 #include "workloads.hpp"
 
 namespace onepass::bench {
 namespace {
-
-struct Row {
-  int kernels = 0;
-  double us = 0;
-  double per_call_us = 0;
-  double floor_us = 0;
-  std::optional<double> peer_us;
-};
-
-std::vector<std::byte> bytes_of(const Array& array, const Stream& stream) {
-  std::vector<std::byte> bytes(array.shape().bytes());
-  array.to_host(bytes, stream);
-  return bytes;
-}
-
-/// The batch's last frame must equal that frame computed alone, a step at a time.
-void check_results(const Workload& workload, const std::vector<Array>& results, const Stream& stream) {
-  const int last = workload.frames - 1;
-  const std::vector<Array> expected = run(stream, workload.exprs(last), {.fuse = false});
-  for (std::size_t k = 0; k < results.size(); ++k) {
-    const Array actual = expected[k].shape().batched ? results[k] : results[k].item(last);
-    if (bytes_of(actual, stream) != bytes_of(expected[k], stream))
-      throw Error(workload.name + ": the fused result is wrong");
-  }
-}
-
-Row measure(const Workload& workload, const Peer& peer, const Stream& stream, double bytes_per_us) {
-  const int units = workload.frames / workload.unit_frames;
-  const std::vector<AnyExpr> exprs = workload.exprs(std::nullopt);
-  const AnyPrepared whole(stream, exprs);
-  whole(stream);
-  check_results(workload, whole.results(), stream);
-  std::vector<AnyPrepared> each;
-  each.reserve(workload.frames);
-  for (int frame = 0; frame < workload.frames; ++frame) each.emplace_back(stream, workload.exprs(frame));
-
-  Row row{explain(exprs).kernels, median_us(stream, [&] { whole(stream); }) / units,
-          median_us(stream,
-                    [&] {
-                      for (const AnyPrepared& call : each) call(stream);
-                    }) /
-              units,
-          workload.bytes / bytes_per_us, std::nullopt};
-  if (const auto found = peer.find(workload.name); found != peer.end()) {
-    const Work work = [&] {
-      for (int unit = 0; unit < units; ++unit) found->second(unit);
-    };
-    const double launched = median_us(stream, work);
-    row.peer_us = std::min(launched, replay_us(stream, work).value_or(launched)) / units;
-  }
-  return row;
-}
 
 Peer peer_for([[maybe_unused]] const Data& data) {
 #ifdef ONEPASS_WITH_NPP
@@ -82,53 +32,87 @@ struct Request {
   bool json = false;
   bool alone = false;
   bool overheads = false;
+  bool steps = false;
 };
 
-void benchmark(const Request& request) {
-  const Stream stream(Device::parse(request.device));
-  const bool on_cpu = stream.device() == Device::cpu();
-  const double bytes_per_us = copy_rate(stream);
-  const Data data(stream, {request.size[0], request.size[1]}, request.frames != 0 ? request.frames : on_cpu ? 2 : 16);
-  if (request.overheads) return print_overheads(data);
-  std::vector<Workload> workloads = make_workloads(data);
-  for (const std::string& name : request.names) {
-    if (std::ranges::count(workloads, name, &Workload::name) == 0)
-      throw SyntaxError("there is no workload named " + name);
-  }
-  if (!request.names.empty())
-    std::erase_if(workloads, [&](const Workload& each) { return std::ranges::count(request.names, each.name) == 0; });
-  const Peer peer = request.alone ? Peer() : peer_for(data);
-
-  constexpr const char* columns = "{:<16} {:>7} {:>9} {:>12} {:>9} {:>9} {:>8} {:>11}\n";
-  if (!request.json) {
+class Report {
+ public:
+  Report(const Request& request, const Stream& stream, double bytes_per_us)
+      : json_(request.json), on_cpu_(stream.device() == Device::cpu()) {
+    if (json_) return;
     const std::vector<DeviceInfo> all = devices();
     fmt::print("{}; a copy moves {:.0f} GB/s. Microseconds, for {} frames of {}x{}.\n\n",
                std::ranges::find(all, stream.device(), &DeviceInfo::device)->description, bytes_per_us / 1e3,
-               data.frames, data.size.width, data.size.height);
-    fmt::print(columns, "workload", "kernels", "onepass", "call a frame", "floor", on_cpu ? "OpenCV" : "NPP",
+               request.frames, request.size[0], request.size[1]);
+    fmt::print(columns, "workload", "kernels", "onepass", "call a frame", "floor", on_cpu_ ? "OpenCV" : "NPP",
                "speed-up", "H100 target");
   }
-  nlohmann::ordered_json rows = nlohmann::ordered_json::array();
-  for (const Workload& workload : workloads) {
-    const Row row = measure(workload, peer, stream, bytes_per_us);
-    auto& entry = rows.emplace_back(nlohmann::ordered_json{{"name", workload.name},
-                                                           {"us", row.us},
-                                                           {"floor_us", row.floor_us},
-                                                           {"npp_us", nullptr},
-                                                           {"per_call_us", row.per_call_us},
-                                                           {"kernels", row.kernels}});
-    if (row.peer_us) entry[on_cpu ? "opencv_us" : "npp_us"] = *row.peer_us;
-    if (request.json) continue;
+
+  void add(const std::string& name, double target, const Row& row) {
+    auto& entry = rows_.emplace_back(nlohmann::ordered_json{{"name", name},
+                                                            {"us", row.us},
+                                                            {"floor_us", row.floor_us},
+                                                            {"npp_us", nullptr},
+                                                            {"per_call_us", row.per_call_us},
+                                                            {"kernels", row.kernels}});
+    if (row.peer_us) entry[on_cpu_ ? "opencv_us" : "npp_us"] = *row.peer_us;
+    if (json_) return;
     const auto cell = [](bool known, double value) { return known ? fmt::format("{:.1f}", value) : "-"; };
     const double peer_us = row.peer_us.value_or(0);
-    fmt::print(columns, workload.name, row.kernels, cell(true, row.us), cell(true, row.per_call_us),
-               cell(true, row.floor_us), cell(peer_us > 0, peer_us), cell(peer_us > 0, peer_us / row.us),
-               cell(!on_cpu, workload.target));
+    fmt::print(columns, name, row.kernels, cell(true, row.us), cell(true, row.per_call_us), cell(true, row.floor_us),
+               cell(peer_us > 0, peer_us), peer_us > 0 ? fmt::format("{:.2f}", peer_us / row.us) : "-",
+               cell(!on_cpu_ && target > 0, target));
     std::fflush(stdout);
   }
-  if (request.json) {
-    fmt::print("{}\n", rows.dump(2));
+
+  void finish() const {
+    if (json_) fmt::print("{}\n", rows_.dump(2));
   }
+
+ private:
+  static constexpr const char* columns = "{:<28} {:>7} {:>9} {:>12} {:>9} {:>9} {:>8} {:>11}\n";
+  bool json_;
+  bool on_cpu_;
+  nlohmann::ordered_json rows_ = nlohmann::ordered_json::array();
+};
+
+/// Keeps those that match a pattern, if there are any patterns.
+template <class Named>
+std::vector<Named> chosen(std::vector<Named> all, const std::vector<std::string>& patterns) {
+  const auto matches = [](const std::string& pattern, const Named& each) {
+    return fnmatch(pattern.c_str(), each.name.c_str(), 0) == 0;
+  };
+  for (const std::string& pattern : patterns) {
+    if (std::ranges::none_of(all, std::bind_front(matches, pattern)))
+      throw SyntaxError("there is no workload named " + pattern);
+  }
+  std::erase_if(all, [&](const Named& each) {
+    return !patterns.empty() &&
+           std::ranges::none_of(patterns, [&](const std::string& pattern) { return matches(pattern, each); });
+  });
+  return all;
+}
+
+void benchmark(Request request) {
+  const Stream stream(Device::parse(request.device));
+  const Size size{request.size[0], request.size[1]};
+  if (request.frames == 0) request.frames = stream.device() == Device::cpu() ? 2 : 16;
+  if (request.overheads) return print_overheads(Data(stream, size, request.frames));
+  const double bytes_per_us = copy_rate(stream);
+  Report report(request, stream, bytes_per_us);
+  if (request.steps) {
+    measure_cases(chosen(all_cases(), request.names), {stream, size, request.frames, bytes_per_us, !request.alone},
+                  [&](const Case& definition, const Row& row) {
+                    report.add(definition.name, row.peer_us ? std::max(*row.peer_us / 2, 1.25 * row.floor_us) : 0, row);
+                  });
+  } else {
+    const Data data(stream, size, request.frames);
+    const Peer peer = request.alone ? Peer() : peer_for(data);
+    for (const Workload& workload : chosen(make_workloads(data), request.names)) {
+      report.add(workload.name, workload.target, measure(workload, peer, stream, bytes_per_us));
+    }
+  }
+  report.finish();
 }
 
 }  // namespace
@@ -137,13 +121,14 @@ void benchmark(const Request& request) {
 int main(int argc, char** argv) try {
   onepass::bench::Request request;
   CLI::App app("Times onepass beside the memory floor and NPP, or on a CPU, OpenCV.", "onepass-bench");
-  app.add_option("NAME", request.names, "Workloads to time; all by default");
+  app.add_option("NAME", request.names, "Workloads to time, with * for any text; all by default");
   app.add_option("--device", request.device, "auto, cpu, cuda or cuda:N");
   app.add_option("--size", request.size, "The frames' WIDTHxHEIGHT; 3840x2160 by default")
       ->delimiter('x')
       ->check(CLI::Range(64, 16384));
   app.add_option("--frames", request.frames, "Frames in a batch; 16 on a GPU and 2 on a CPU by default")
       ->check(CLI::Range(1, 256));
+  app.add_flag("--steps", request.steps, "Time the cases of every step instead of the reference workloads");
   app.add_flag("--json", request.json, "Print JSON");
   app.add_flag("--no-peers", request.alone, "Leave out NPP and OpenCV");
   app.add_flag("--overheads", request.overheads, "Measure first use, host time, streaming and scratch instead");

@@ -3,7 +3,8 @@
 
 #include <npp.h>
 
-#include <onepass/onepass.hpp>
+#include <onepass/array.hpp>
+#include <onepass/error.hpp>
 
 namespace onepass::bench {
 

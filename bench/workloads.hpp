@@ -22,6 +22,10 @@ struct Workload {
   /// The frames in one call, and in the unit that times are given for.
   int frames;
   int unit_frames = 1;
+  /// Whether a batch gives the bits of its frames alone. The order of a float sum can differ.
+  bool exact = true;
+  /// Whether the steps refuse a batch.
+  bool single = false;
 };
 
 std::vector<Workload> make_workloads(const Data& data);

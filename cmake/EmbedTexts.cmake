@@ -1,13 +1,12 @@
-# Writes a header that holds each file as a string named after it, for NVRTC to compile at run time.
-function(embed_texts header)
-  set(content "#pragma once\n\nnamespace onepass::cuda::texts {\n")
+# Writes a header for each file, which holds it as a string named after it, for NVRTC to compile at run time.
+function(embed_texts folder)
   foreach(file IN LISTS ARGN)
     file(READ ${file} text)
     string(REPLACE "#pragma once\n" "" text "${text}")
     get_filename_component(name ${file} NAME_WE)
-    string(APPEND content "inline constexpr const char* ${name} = R\"embedded(${text})embedded\";\n")
+    file(WRITE ${folder}/${name}.new "#pragma once\n\nnamespace onepass::cuda::texts {\n"
+         "inline constexpr const char* ${name} = R\"embedded(${text})embedded\";\n}\n")
+    file(COPY_FILE ${folder}/${name}.new ${folder}/${name}.hpp ONLY_IF_DIFFERENT)
   endforeach()
-  file(WRITE ${header}.new "${content}}\n")
-  file(COPY_FILE ${header}.new ${header} ONLY_IF_DIFFERENT)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
 endfunction()

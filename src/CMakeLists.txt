@@ -5,8 +5,8 @@ pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET GLOBAL libjpeg spng libexif)
 find_path(FP16_INCLUDE_DIR fp16.h REQUIRED)
 
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedTexts.cmake)
-file(GLOB kernel_texts CONFIGURE_DEPENDS cuda/kernels/*)
-embed_texts(${CMAKE_CURRENT_BINARY_DIR}/kernel_texts.hpp ${CMAKE_CURRENT_SOURCE_DIR}/base/fold.hpp ${kernel_texts})
+file(GLOB kernel_texts CONFIGURE_DEPENDS cuda/kernels/* cuda/algorithms/*.cuh algorithms/*.hpp)
+embed_texts(${CMAKE_CURRENT_BINARY_DIR}/texts ${CMAKE_CURRENT_SOURCE_DIR}/base/fold.hpp ${kernel_texts})
 
 # For the library itself, and for the tests that look inside it.
 add_library(onepass_internals INTERFACE)

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/element.hpp"
+#include "cuda/algorithm.hpp"
 #include "cuda/nvrtc.hpp"
 #include "cuda/source.hpp"
 
@@ -37,12 +38,6 @@ testing::AssertionResult compare(const Host& actual, const Host& expected,
   return testing::AssertionSuccess();
 }
 
-Number largest_in(const Host& host) {
-  Number largest = 0;
-  for (const Number value : host.values) largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
-  return largest;
-}
-
 Number precision_of(Type type) {
   if (type == Type::f16 || type == Type::bf16) return type == Type::f16 ? 0x1p-11 : 0x1p-8;
   return type == Type::f32 || size_of(type) <= 2 ? 0x1p-20 : 0x1p-44;
@@ -66,6 +61,12 @@ Number Host::bordered(i64 x, i64 y, int c, Border border, Number outside) const 
   const i64 column = inside(x, shape.width);
   const i64 row = inside(y, shape.height);
   return border == Border::constant && (column != x || row != y) ? outside : at(column, row, c);
+}
+
+Number largest_in(const Host& host) {
+  Number largest = 0;
+  for (const Number value : host.values) largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+  return largest;
 }
 
 Shape image_shape(Type type, int channels, Size size) {
@@ -152,16 +153,57 @@ bool has_nvrtc() try {
   return false;
 }
 
-void compile_for_gpus(std::span<const AnyExpr> exprs, RunOptions options) {
+namespace {
+
+void compile_once(const std::string& source, int architecture) {
   static std::set<std::string> compiled;
-  for (const plan::Kernel& kernel : plan::make_plan(graph::Graph(exprs), options.fuse).kernels) {
+  if (compiled.insert(fmt::format("{}{}", architecture, source)).second) {
+    EXPECT_FALSE(cuda::compile(source, architecture).empty());
+  }
+}
+
+/// A dry run that needs no GPU.
+class CompilingLauncher : public cuda::Launcher {
+ public:
+  void zero(void* /*memory*/, i64 /*bytes*/) override {}
+  void on_stream(const std::function<void(void*)>& /*work*/) override {}
+  bool dry() const override { return true; }
+  int device_index() const override { return 0; }
+  int multiprocessors() const override { return 1; }
+  int resident_blocks(const cuda::Entry& /*entry*/, int /*threads*/, int /*shared_bytes*/) override { return 1; }
+
+ private:
+  void* take_scratch(i64 /*bytes*/) override { return nullptr; }
+  void launch_with(const cuda::Entry& entry, const cuda::Grid& /*grid*/, void** /*arguments*/) override {
+    for (const int architecture : {75, 90}) compile_once(source_of(entry), architecture);
+  }
+};
+
+void compile_algorithm(const graph::Graph& graph, const plan::Kernel& kernel) {
+  device::Bindings bindings;
+  for (const plan::Buffer& buffer : kernel.buffers) {
+    const Shape& shape = graph[buffer.node].shape;
+    const Array& given = graph[buffer.node].array;
+    bindings.buffers.push_back({nullptr, given ? given.strides() : Strides::dense(shape), shape.size(), shape.items});
+  }
+  for (const plan::Param& param : kernel.params) bindings.params.push_back(graph[param.node].numbers[param.slot]);
+  CompilingLauncher launcher;
+  cuda::Algorithm::find(kernel.opaque.algorithm)(plan::Call(kernel, bindings), launcher);
+}
+
+}  // namespace
+
+void compile_for_gpus(std::span<const AnyExpr> exprs, RunOptions options) {
+  const graph::Graph graph(exprs);
+  for (const plan::Kernel& kernel : plan::make_plan(graph, options.fuse).kernels) {
+    if (kernel.skeleton == plan::Skeleton::opaque) {
+      compile_algorithm(graph, kernel);
+      continue;
+    }
     // Each architecture takes another variant, so that the aligned and the unaligned code are both compiled.
     for (const bool plain : {true, false}) {
-      const std::string source =
-          cuda::write_source(kernel, cuda::choose_tiling(kernel), {plain && kernel.ignores_rows, plain, plain});
-      if (compiled.insert(fmt::format("{}{}", plain, source)).second) {
-        EXPECT_FALSE(cuda::compile(source, plain ? 90 : 75).empty());
-      }
+      const cuda::Variant variant{plain && kernel.ignores_rows, plain, plain};
+      compile_once(cuda::write_source(kernel, cuda::choose_tiling(kernel), variant), plain ? 90 : 75);
     }
   }
 }
@@ -173,7 +215,7 @@ void OnDevice::SetUp() {
 
 std::vector<Host> OnDevice::evaluate(const std::vector<AnyExpr>& exprs, RunOptions options) const {
   static const bool compiles = !has_gpu() && has_nvrtc();
-  if (compiles) compile_for_gpus(exprs, options);
+  if (compiles && compiles_for_gpus_) compile_for_gpus(exprs, options);
   std::vector<Host> results;
   for (const Array& array : run(stream(), exprs, options)) results.push_back(download(array, stream()));
   return results;
@@ -188,12 +230,14 @@ std::vector<Host> OnDevice::parts(const Host& input, const std::string& steps, c
   if (GetParam() == Device::cpu()) return results;
   const Stream cpu(Device::cpu());
   const std::vector<Array> expected = run(cpu, build(cpu));
-  const bool float_sum = (steps.ends_with("sum") && !is_integer(input.shape.type)) || steps.ends_with("mean_stddev");
+  const bool float_sum = device_tolerance_ != 0 || (steps.ends_with("sum") && !is_integer(input.shape.type)) ||
+                         steps.ends_with("mean_stddev");
   for (std::size_t k = 0; k < results.size(); ++k) {
     const Host on_cpu = download(expected[k], cpu);
     EXPECT_TRUE(float_sum ? close_to(results[k], on_cpu,
-                                     0x1p-44 * largest_in(input) *
-                                         (steps.ends_with("sum") ? std::sqrt(input.values.size()) : 1))
+                                     device_tolerance_ * largest_in(on_cpu) +
+                                         0x1p-44 * largest_in(input) *
+                                             (steps.ends_with("sum") ? std::sqrt(input.values.size()) : 1))
                           : same(results[k], on_cpu))
         << "GPU against CPU: " << steps;
   }

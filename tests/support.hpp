@@ -36,6 +36,8 @@ Host row_of(Type type, const std::vector<Number>& values);
 Host random_host(const Shape& shape, unsigned seed = 1);
 /// Every type once, with the channel counts taking turns.
 std::vector<Host> hosts_of_all_types(Size size, int first_channels = 1);
+/// Of the finite magnitudes.
+Number largest_in(const Host& host);
 /// The nearest value that `type` holds.
 Number stored(Type type, Number value);
 
@@ -67,8 +69,15 @@ class OnDevice : public testing::TestWithParam<Device> {
     return parts(input, steps, operands).at(0);
   }
 
+  /// For a test of many types or options, whose kernels the sweep already compiles for one of them.
+  void skip_gpu_compiles() { compiles_for_gpus_ = false; }
+  /// For long float sums: how far the GPU may be from the CPU, relative to the largest result.
+  void allow_between_devices(Number tolerance) { device_tolerance_ = tolerance; }
+
  private:
   std::optional<Stream> stream_;
+  bool compiles_for_gpus_ = true;
+  Number device_tolerance_ = 0;
 };
 
 inline std::string device_name(const testing::TestParamInfo<Device>& info) {

@@ -18,6 +18,8 @@ struct Strides {
   i64 row = 0;
   i64 plane = 0;
   i64 item = 0;
+  /// What the step between a row's pixels has beyond their size. It is 0 unless the view skips or reverses pixels.
+  i64 gap = 0;
 
   static Strides dense(const Shape& shape);
   /// Rows `pitch` bytes apart, with no further gaps.
@@ -54,6 +56,10 @@ class Array {
   static Array borrow(const Shape& shape, const Strides& strides, void* data, Device device,
                       std::function<void()> release = {});
 
+  /// Likewise, with any strides: negative ones, gaps, and 0 for an axis that repeats.
+  static Array borrow_strided(const Shape& shape, const Strides& strides, void* data, Device device,
+                              std::function<void()> release = {});
+
   /// Waits for the array's pending writes, then copies it densely.
   void to_host(std::span<std::byte> destination, const Stream& stream) const;
 
@@ -68,6 +74,12 @@ class Array {
   Array alias(const Shape& shape, const Strides& strides, void* data) const { return {shape, strides, data, buffer_}; }
   Array view(const Rect& rect) const;
   Array item(i64 index) const;
+  /// `count` columns, from `first` in steps of `step`.
+  Array every(i64 first, i64 count, i64 step) const;
+  /// A view with rows and columns swapped.
+  Array transposed() const;
+  /// A view of one channel.
+  Array channel(int index) const;
   /// The same memory with its channels named as in `format`. Throws if anything else differs.
   Array as(const Format& format) const;
 

@@ -60,7 +60,8 @@ struct After {
 template <class Input, class Rule, class... Rules>
 struct After<Input, Rule, Rules...> {
   static_assert(
-      requires { Input::format; }, "onepass: a statistic with several parts ends a chain");
+      requires { Input::format; } || requires { Rule::takes_parts; },
+      "onepass: a result with several parts ends a chain");
   static_assert(Rule::template accepts<Input>, "onepass: this step does not take this element type, layout or form");
   using Result = typename After<typename Rule::template Output<Input>, Rules...>::Result;
 };

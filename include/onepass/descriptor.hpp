@@ -19,6 +19,18 @@ struct Parameter {
   std::string_view fallback = {};
   /// The words that it accepts, in the order of the matching C++ enum.
   std::span<const std::string_view> choices = {};
+  /// Whether its value is a formula rather than numbers or an array.
+  bool is_text = false;
+};
+
+/// What a step takes besides an array of real numbers.
+struct Traits {
+  /// Otherwise a complex input is refused.
+  bool complex = false;
+  /// Otherwise an alpha that is kept is hidden from the step, and put back if the result is still a colour image.
+  bool sees_alpha = false;
+  /// Otherwise an input with several parts is refused.
+  bool takes_parts = false;
 };
 
 struct Descriptor {
@@ -28,6 +40,9 @@ struct Descriptor {
   /// The stems of the NPP functions that the step replaces.
   std::vector<std::string_view> npp;
   AnyExpr (*build)(const AnyExpr& input, const ops::Arguments& arguments);
+  Traits traits = {};
+  /// Its heading on the reference page.
+  std::string_view family = {};
 };
 
 const std::vector<Descriptor>& descriptors();

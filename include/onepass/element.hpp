@@ -28,6 +28,20 @@ struct bf16 {
   u16 bits;
 };
 
+/// A complex element of any of these types. `std::complex` serves as well.
+template <class T>
+struct Complex {
+  using value_type = T;
+  T real;
+  T imaginary;
+  bool operator==(const Complex&) const = default;
+};
+
+template <class T>
+inline constexpr bool is_complex = requires {
+  typename T::value_type;
+};
+
 /// Holds a value of any element type exactly, i64 included.
 using Number = long double;
 
@@ -45,6 +59,11 @@ constexpr Type position_among() {
 
 template <class T>
 inline constexpr Type type_of = detail::position_among<T, u8, i8, u16, i16, u32, i32, i64, f16, bf16, f32, f64>();
+
+/// A complex element has the type of its parts.
+template <class T>
+requires is_complex<T>
+inline constexpr Type type_of<T> = type_of<typename T::value_type>;
 
 constexpr bool is_integer(Type type) { return type <= Type::i64; }
 std::string_view name_of(Type type);

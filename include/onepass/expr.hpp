@@ -19,11 +19,11 @@ class AnyExpr {
   AnyExpr(const Array& array);
   explicit AnyExpr(std::shared_ptr<const graph::Node> node) : node_(std::move(node)) {}
 
-  /// For a statistic, the shape of its first part.
+  /// If there are parts, the shape of the first.
   const Shape& shape() const;
-  /// The names of a statistic's parts, in the order of its results; empty for an array.
+  /// The names of the parts, such as a statistic's or a video frame's, in the order of the results; empty for an array.
   std::vector<std::string_view> parts() const;
-  /// One part of a statistic, as a constant that later steps can use.
+  /// One part, for later steps to use.
   AnyExpr part(std::string_view name) const;
 
   /// Throws if the expression is default-constructed or moved from.

@@ -11,7 +11,10 @@ struct Channels {
   static constexpr int channels = Count;
   static constexpr Order order = ChannelOrder;
   static constexpr bool planar = false;
+  static constexpr bool keeps_alpha = false;
   using Packed = Channels;
+  /// The channels that a statistic covers.
+  using Measured = Channels;
 };
 
 using Gray = Channels<1>;
@@ -20,6 +23,15 @@ using Rgb = Channels<3, Order::rgb>;
 using Bgr = Channels<3, Order::bgr>;
 using Rgba = Channels<4, Order::rgb>;
 using Bgra = Channels<4, Order::bgr>;
+
+/// Steps that compute colours pass alpha through, and statistics leave it out. NPP calls this AC4.
+template <class Layout>
+struct KeepAlpha : Layout {
+  static_assert(Layout::channels == 4 && !Layout::planar, "onepass: KeepAlpha takes a packed layout of 4 channels");
+  static constexpr bool keeps_alpha = true;
+  using Packed = KeepAlpha;
+  using Measured = Channels<3, Layout::order>;
+};
 
 /// One plane per channel: c,h,w.
 template <class Layout>

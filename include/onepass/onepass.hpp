@@ -5,6 +5,7 @@
 #include <onepass/error.hpp>
 #include <onepass/frame_queue.hpp>
 #include <onepass/io.hpp>
+#include <onepass/list.hpp>
 #include <onepass/run.hpp>
 #include <onepass/steps/arithmetic.hpp>
 #include <onepass/steps/colour.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <onepass/expr.hpp>
+#include <string>
 #include <vector>
 
 namespace onepass {
@@ -22,6 +23,8 @@ struct Operand {
   /// The length of a matrix's rows; 0 for a plain list.
   std::size_t columns = 0;
   AnyExpr array;
+  /// A formula, in the text form.
+  std::string text;
 
   Operand() = default;
   template <detail::Numeric First, detail::Numeric... Rest>
@@ -35,7 +38,7 @@ struct Operand {
 
   /// Throws unless the rows have one length.
   static Operand matrix(const std::vector<std::vector<double>>& rows);
-  bool empty() const { return numbers.empty() && !array; }
+  bool empty() const { return numbers.empty() && !array && text.empty(); }
 };
 
 }  // namespace onepass

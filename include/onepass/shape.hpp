@@ -34,6 +34,10 @@ struct Format {
   Order order = Order::unnamed;
   bool planar = false;
   bool batched = false;
+  /// The channels are pairs of a real and an imaginary part, so a pixel of n complex elements has 2n.
+  bool complex = false;
+  /// The last of four channels is alpha, which steps that compute colours pass through unchanged.
+  bool keeps_alpha = false;
   bool operator==(const Format&) const = default;
 };
 
@@ -51,6 +55,8 @@ struct Shape : Format {
 };
 
 inline constexpr int max_channels = 4;
+/// In a complex pixel.
+inline constexpr int max_parts = 2 * max_channels;
 inline constexpr i64 max_image_side = i64{1} << 29;
 inline constexpr i64 max_array_bytes = i64{1} << 46;
 

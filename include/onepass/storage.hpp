@@ -16,7 +16,8 @@ class Storage {
   template <class OtherT, class OtherL = L, Form OtherF = F, bool OtherBatched = Batched>
   using With = Storage<OtherT, OtherL, OtherF, OtherBatched>;
 
-  static constexpr Format format{type_of<T>, L::channels, F, L::order, L::planar, Batched};
+  static constexpr Format format{
+      type_of<T>, L::channels*(is_complex<T> ? 2 : 1), F, L::order, L::planar, Batched, is_complex<T>, L::keeps_alpha};
   static constexpr bool is_image = F == Form::image && !Batched;
   static constexpr bool is_batch = F == Form::image && Batched;
   static constexpr bool is_vector = F == Form::vector;
@@ -55,7 +56,13 @@ class Storage {
   }
 
   Storage view(const Rect& rect) const requires(F == Form::image) { return Storage(array_.view(rect)); }
+  /// A view of one channel, which can be read or written alone.
+  With<T, Gray> channel(int index) const { return With<T, Gray>(array_.channel(index)); }
   Storage slice(i64 first, i64 length) const requires is_vector { return Storage(array_.view({first, 0, length, 1})); }
+  /// Every `step`th element from `first`. The step may be negative.
+  Storage slice(i64 first, i64 length, i64 step) const requires is_vector {
+    return Storage(array_.every(first, length, step));
+  }
   With<T, L, F, false> operator[](i64 item) const requires Batched { return With<T, L, F, false>(array_.item(item)); }
 
   Size size() const requires(F == Form::image) { return array_.shape().size(); }
@@ -73,7 +80,7 @@ class Storage {
   void to_host(std::span<T> host, const Stream& stream) const { array_.to_host(std::as_writable_bytes(host), stream); }
   /// Waits for the pending writes, then copies the elements densely, in the layout's order.
   std::vector<T> to_host(const Stream& stream) const {
-    std::vector<T> host(static_cast<std::size_t>(array_.shape().elements()));
+    std::vector<T> host(static_cast<std::size_t>(array_.shape().bytes()) / sizeof(T));
     to_host(host, stream);
     return host;
   }

@@ -18,6 +18,11 @@ Number highest_of(Type type);
 /// Whether an integer type holds `value` exactly. Floats hold anything, after rounding.
 bool holds(Type type, Number value);
 
+/// Whether `type` holds every value of `other`. Floats hold anything, after rounding.
+inline bool holds_range(Type type, Type other) {
+  return !is_integer(type) || (lowest_of(other) >= lowest_of(type) && highest_of(other) <= highest_of(type));
+}
+
 inline float widen(f16 value) { return fp16_ieee_to_fp32_value(value.bits); }
 inline float widen(bf16 value) { return std::bit_cast<float>(u32{value.bits} << 16); }
 

@@ -7,22 +7,28 @@ namespace onepass {
 
 std::string to_string(const Shape& shape) {
   std::string text = shape.batched ? fmt::format("{} x ", shape.items) : "";
-  const auto type = name_of(shape.type);
+  const std::string type = fmt::format("{}{}", shape.complex ? "complex " : "", name_of(shape.type));
+  const int channels = shape.channels / (shape.complex ? 2 : 1);
   if (shape.form == Form::image) text += fmt::format("{}x{} {} image", shape.width, shape.height, type);
   if (shape.form == Form::vector) text += fmt::format("{} vector of {}", type, shape.width);
   if (shape.form == Form::constant) text += fmt::format("{} constant", type);
-  if (shape.channels != 1 || shape.planar) {
-    text += fmt::format(", {}{}{} channels", shape.channels, shape.planar ? " planar" : "",
+  if (channels != 1 || shape.planar) {
+    text += fmt::format(", {}{}{} channels", channels, shape.planar ? " planar" : "",
                         shape.order == Order::bgr ? " BGR" : "");
   }
-  return text;
+  return shape.keeps_alpha ? text + " with alpha kept" : text;
 }
 
 void check_shape(const Shape& shape) {
   if (static_cast<std::size_t>(shape.type) >= type_names.size()) fail("unknown element type");
-  if (shape.channels < 1 || shape.channels > max_channels) {
-    fail("expected 1 to {} channels, got {}", max_channels, shape.channels);
+  const int parts = shape.complex ? 2 : 1;
+  if (shape.channels < 1 || shape.channels > max_channels * parts) {
+    fail("expected 1 to {} channels, got {}", max_channels, shape.channels / parts);
   }
+  if (shape.complex && (shape.channels % 2 != 0 || shape.planar || shape.keeps_alpha)) {
+    fail("complex elements are packed pairs, with no alpha kept; got {}", to_string(shape));
+  }
+  if (shape.keeps_alpha && shape.channels != 4) fail("keeping alpha takes 4 channels, got {}", shape.channels);
   const bool flat = shape.form != Form::image;
   if (shape.width < 0 || shape.height < 0 || shape.items < 0 || (flat && shape.height != 1) ||
       (shape.form == Form::constant && shape.width != 1) || (!shape.batched && shape.items != 1)) {
@@ -49,6 +55,7 @@ bool interchangeable(Shape first, Shape second) {
   if (first.order == Order::unnamed || second.order == Order::unnamed) first.order = second.order;
   if (first.channels == 1) first.planar = second.planar;
   first.channel_axis = second.channel_axis;
+  first.keeps_alpha = second.keeps_alpha;
   return first == second;
 }
 

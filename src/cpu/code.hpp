@@ -17,8 +17,8 @@ struct Fetch {
   Format format;
   /// Reads the strip's own columns, without computing them.
   bool direct = false;
-  std::array<ir::Id, max_channels> values{ir::none, ir::none, ir::none, ir::none};
-  std::array<Convert, max_channels> decode{};
+  std::array<ir::Id, max_parts> values{ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none};
+  std::array<Convert, max_parts> decode{};
   Split split = nullptr;
 };
 

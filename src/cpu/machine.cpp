@@ -4,6 +4,8 @@
 #include <cstring>
 #include <numeric>
 
+#include "base/shape.hpp"
+
 namespace onepass::cpu {
 using ir::Id;
 using ir::Op;
@@ -103,7 +105,13 @@ void Machine::fetch(const Step& step, int lanes) {
   const auto coordinates = [&](int k) {
     return Coordinates{static_cast<const i32*>(rows_[step.args[k]]), code_.is_wide(step.args[k])};
   };
-  if (fetch.direct) {
+  if (!has_runs(fetch.format, view.strides)) {
+    const auto pixel = [&](int lane) {
+      return pixel_address(view, fetch.format, fetch.direct ? x_ + lane : coordinates(0)[lane],
+                           fetch.direct ? y_ : coordinates(1)[lane], coordinates(2)[lane]);
+    };
+    fetch_strided(fetch, view, pixel, rows, lanes, scratch_);
+  } else if (fetch.direct) {
     fetch_run(fetch, view, pixel_address(view, fetch.format, x_, y_, coordinates(2)[0]), rows, lanes, scratch_);
   } else {
     fetch_scattered(fetch, view, {coordinates(0), coordinates(1), coordinates(2)}, rows, lanes, scratch_);

@@ -1,5 +1,6 @@
 #include "cpu/pixels.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/shape.hpp"
@@ -56,18 +57,31 @@ Gather gather_for(int bytes) {
     case 12: return gather<12>;
     case 16: return gather<16>;
     case 24: return gather<24>;
-    default: return gather<32>;
+    case 32: return gather<32>;
+    case 48: return gather<48>;
+    default: return gather<64>;
   }
 }
 
 Rows planes_of(PixelScratch& scratch) {
-  return {scratch.planes[0].data(), scratch.planes[1].data(), scratch.planes[2].data(), scratch.planes[3].data()};
+  Rows planes{};
+  std::ranges::transform(scratch.planes, planes.begin(), [](auto& plane) { return plane.data(); });
+  return planes;
+}
+
+void copy_element(std::byte* to, const std::byte* from, int bytes) {
+  switch (bytes) {
+    case 1: return void(std::memcpy(to, from, 1));
+    case 2: return void(std::memcpy(to, from, 2));
+    case 4: return void(std::memcpy(to, from, 4));
+    default: return void(std::memcpy(to, from, 8));
+  }
 }
 
 }  // namespace
 
 std::byte* pixel_address(const device::View& view, const Format& format, i64 x, i64 y, i64 item) {
-  return view.data + item * view.strides.item + y * view.strides.row + x * pixel_step(format);
+  return view.data + item * view.strides.item + y * view.strides.row + x * (pixel_step(format) + view.strides.gap);
 }
 
 void fetch_run(const Fetch& fetch, const device::View& view, const std::byte* first, const Rows& rows, int count,
@@ -83,13 +97,27 @@ void fetch_run(const Fetch& fetch, const device::View& view, const std::byte* fi
 void fetch_scattered(const Fetch& fetch, const device::View& view, const std::array<Coordinates, 3>& at,
                      const Rows& rows, int count, PixelScratch& scratch) {
   const Gather gather = gather_for(pixel_step(fetch.format));
-  device::View gathered{scratch.packed.data(), {.plane = PixelScratch::plane_bytes}, {}};
+  device::View gathered{scratch.packed.data(), {.plane = PixelScratch::plane_bytes}, {}, 1};
   for (int plane = 0; plane < plane_count(fetch.format); ++plane) {
     if (fetch.format.planar && rows[plane] == nullptr) continue;
     gather(gathered.data + plane * gathered.strides.plane, view.data + plane * view.strides.plane, view.strides, at,
            count);
   }
   fetch_run(fetch, gathered, gathered.data, rows, count, scratch);
+}
+
+void fetch_strided(const Fetch& fetch, const device::View& view, const std::function<const std::byte*(int)>& pixel,
+                   const Rows& rows, int count, PixelScratch& scratch) {
+  const int bytes = size_of(fetch.format.type);
+  for (int i = 0; i < count; ++i) {
+    const std::byte* first = pixel(i);
+    for (int c = 0; c < fetch.format.channels; ++c) {
+      copy_element(&scratch.planes[c][i64{i} * bytes], first + c * view.strides.plane, bytes);
+    }
+  }
+  for (int c = 0; c < fetch.format.channels; ++c) {
+    if (rows[c] != nullptr) fetch.decode[c](scratch.planes[c].data(), rows[c], count);
+  }
 }
 
 Writer::Writer(const plan::Kernel& kernel, const plan::Store& store, ir::Program& program)
@@ -110,10 +138,18 @@ void Writer::write(const device::Bindings& bindings, std::span<void* const> outp
   const device::View& view = bindings.buffers[store_.buffer];
   std::byte* first = pixel_address(view, format_, x, y, item);
   const Rows planes = planes_of(scratch);
+  const bool runs = has_runs(format_, view.strides);
   for (int c = 0; c < format_.channels; ++c) {
-    encode_[c](outputs[store_.first_output + c], join_ != nullptr ? planes[c] : first + c * view.strides.plane, count);
+    encode_[c](outputs[store_.first_output + c], join_ != nullptr || !runs ? planes[c] : first + c * view.strides.plane,
+               count);
   }
-  if (join_ != nullptr) join_(planes.data(), first, count);
+  if (runs) return join_ != nullptr ? join_(planes.data(), first, count) : void();
+  const int bytes = size_of(format_.type);
+  const i64 step = pixel_step(format_) + view.strides.gap;
+  for (int c = 0; c < format_.channels; ++c) {
+    for (i64 i = 0; i < count; ++i)
+      copy_element(first + i * step + c * view.strides.plane, &scratch.planes[c][i * bytes], bytes);
+  }
 }
 
 }  // namespace onepass::cpu

@@ -8,8 +8,8 @@ namespace onepass::cpu {
 /// Room for a strip of the widest pixels, packed and as planes.
 struct PixelScratch {
   static constexpr std::size_t plane_bytes = std::size_t{max_lanes} * 8;
-  alignas(64) std::array<std::byte, max_channels * plane_bytes> packed;
-  alignas(64) std::array<std::array<std::byte, plane_bytes>, max_channels> planes;
+  alignas(64) std::array<std::byte, max_parts * plane_bytes> packed;
+  alignas(64) std::array<std::array<std::byte, plane_bytes>, max_parts> planes;
 };
 
 /// One coordinate for each lane, or one for all.
@@ -19,7 +19,7 @@ struct Coordinates {
   i64 operator[](int lane) const { return values[wide ? lane : 0]; }
 };
 
-using Rows = std::array<void*, max_channels>;
+using Rows = std::array<void*, max_parts>;
 
 std::byte* pixel_address(const device::View& view, const Format& format, i64 x, i64 y, i64 item);
 
@@ -28,6 +28,10 @@ void fetch_run(const Fetch& fetch, const device::View& view, const std::byte* fi
                PixelScratch& scratch);
 void fetch_scattered(const Fetch& fetch, const device::View& view, const std::array<Coordinates, 3>& at,
                      const Rows& rows, int count, PixelScratch& scratch);
+
+/// For a view whose elements do not lie side by side. `pixel` gives a lane's address.
+void fetch_strided(const Fetch& fetch, const device::View& view, const std::function<const std::byte*(int)>& pixel,
+                   const Rows& rows, int count, PixelScratch& scratch);
 
 /// Writes some of a program's outputs to a buffer.
 class Writer {
@@ -42,7 +46,7 @@ class Writer {
  private:
   plan::Store store_;
   Format format_;
-  std::array<Convert, max_channels> encode_{};
+  std::array<Convert, max_parts> encode_{};
   Join join_ = nullptr;
 };
 

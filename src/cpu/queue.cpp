@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/fail.hpp"
+#include "cpu/algorithm.hpp"
 #include "cpu/pool.hpp"
 #include "cpu/tiles.hpp"
 #include "device/failure.hpp"
@@ -145,7 +146,31 @@ class HostExecutable : public device::Executable {
   std::shared_ptr<const Compiled> compiled_;
 };
 
+class OpaqueTask : public device::Task {
+ public:
+  explicit OpaqueTask(std::function<void()> work) : work_(std::move(work)) {}
+  void enqueue(device::Queue& queue, void* /*scratch*/) const override {
+    static_cast<HostQueue&>(queue).submit_kernel(work_);
+  }
+
+ private:
+  std::function<void()> work_;
+};
+
+class OpaqueExecutable : public device::Executable {
+ public:
+  explicit OpaqueExecutable(std::shared_ptr<const plan::Kernel> kernel) : kernel_(std::move(kernel)) {}
+  std::unique_ptr<device::Task> bind(device::Bindings bindings) override {
+    return std::make_unique<OpaqueTask>(
+        [body = Algorithm::find(kernel_->opaque.algorithm), call = plan::Call(*kernel_, bindings)] { body(call); });
+  }
+
+ private:
+  std::shared_ptr<const plan::Kernel> kernel_;
+};
+
 std::shared_ptr<device::Executable> HostQueue::load(std::shared_ptr<const plan::Kernel> kernel) {
+  if (kernel->skeleton == plan::Skeleton::opaque) return std::make_shared<OpaqueExecutable>(std::move(kernel));
   return std::make_shared<HostExecutable>(std::move(kernel));
 }
 

@@ -1,6 +1,7 @@
 // Between stored pixels and rows of values.
 #include <cmath>
 #include <cstring>
+#include <onepass/shape.hpp>
 
 #include "base/element.hpp"
 #include "cpu/rows.hpp"
@@ -71,7 +72,7 @@ void split(const void* pixels, void* const* planes, int count) {
   std::array<T*, Channels> plane{};
   for (int c = 0; c < Channels; ++c) plane[c] = static_cast<T*>(planes[c]);
   std::ptrdiff_t i = 0;
-  for (; i + lanes <= count; i += lanes) {
+  for (; Channels <= 4 && i + lanes <= count; i += lanes) {
     hn::Vec<decltype(d)> v0, v1, v2, v3;
     if constexpr (Channels == 2) hn::LoadInterleaved2(d, source + i * 2, v0, v1);
     if constexpr (Channels == 3) hn::LoadInterleaved3(d, source + i * 3, v0, v1, v2);
@@ -91,10 +92,10 @@ void join(void* const* planes, void* pixels, int count) {
   const hn::ScalableTag<T> d;
   const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(d));
   auto* destination = static_cast<T*>(pixels);
-  std::array<const T*, 4> plane{};
-  for (int c = 0; c < 4; ++c) plane[c] = static_cast<const T*>(planes[c % Channels]);
+  std::array<const T*, max_parts> plane{};
+  for (int c = 0; c < max_parts; ++c) plane[c] = static_cast<const T*>(planes[c % Channels]);
   std::ptrdiff_t i = 0;
-  for (; i + lanes <= count; i += lanes) {
+  for (; Channels <= 4 && i + lanes <= count; i += lanes) {
     const auto v0 = hn::LoadU(d, plane[0] + i);
     const auto v1 = hn::LoadU(d, plane[1] + i);
     if constexpr (Channels == 2) hn::StoreInterleaved2(v0, v1, d, destination + i * 2);
@@ -109,9 +110,10 @@ void join(void* const* planes, void* pixels, int count) {
 }
 
 template <class T>
-constexpr std::array<Split, 3> splits{split<T, 2>, split<T, 3>, split<T, 4>};
+constexpr std::array<Split, 7> splits{split<T, 2>, split<T, 3>, split<T, 4>, nullptr,
+                                      split<T, 6>, nullptr,     split<T, 8>};
 template <class T>
-constexpr std::array<Join, 3> joins{join<T, 2>, join<T, 3>, join<T, 4>};
+constexpr std::array<Join, 7> joins{join<T, 2>, join<T, 3>, join<T, 4>, nullptr, join<T, 6>, nullptr, join<T, 8>};
 
 }  // namespace
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "cuda/library.hpp"
+#include "base/library.hpp"
 
 namespace onepass::cuda {
 
@@ -100,6 +100,8 @@ struct Driver {
   Status (*resident_blocks)(int*, Handle, int, std::size_t) = library["cuOccupancyMaxActiveBlocksPerMultiprocessor"];
   Status (*launch)(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**,
                    void**) = library["cuLaunchKernel"];
+  Status (*launch_cooperative)(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle,
+                               void**) = library["cuLaunchCooperativeKernel"];
 };
 
 /// The machine has no NVIDIA driver or no GPU, as opposed to one that does not work.

@@ -1,4 +1,4 @@
-// A kernel on a GPU: compiles each variant when it is first needed, packs the arguments and launches.
+// A kernel on a GPU: compiles each variant when it is first needed.
 #pragma once
 
 #include "cuda/gpu.hpp"

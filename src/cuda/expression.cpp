@@ -85,9 +85,8 @@ bool casts_small_f32(const ir::Program& program, Id id) {
 std::string element_address(const plan::Kernel& kernel, int buffer, int channel, std::string_view item,
                             std::string_view y, std::string_view x) {
   const Format& format = kernel.buffers[buffer].format;
-  return fmt::format("pixel_of<{}>(row_of<{}>(a.buffers[{}], {}, {}, {}), {}) + {}",
-                     format.planar ? 1 : format.channels, name_of(format.type), buffer, item, y,
-                     format.planar ? channel : 0, x, format.planar ? 0 : channel);
+  return fmt::format("element_of<{}, {}, strided>(a.buffers[{}], {}, {}, {}, {})", name_of(format.type),
+                     format.planar ? 1 : format.channels, buffer, item, y, x, channel);
 }
 
 std::string expression(const plan::Kernel& kernel, const ir::Program& program, Id id, const Namer& name) {

@@ -4,7 +4,6 @@
 
 #include "cuda/nvrtc.hpp"
 #include "cuda/queue.hpp"
-#include "cuda/source.hpp"
 
 namespace onepass::cuda {
 namespace {
@@ -117,22 +116,30 @@ Gpu::Current::~Current() {
   if (pushed_) driver().context_pop(&popped);
 }
 
-Function Gpu::function(const std::string& source, int threads) {
+Handle Gpu::module(const std::string& source) {
   std::unique_lock lock(mutex_);
-  if (const auto found = functions_.find(source); found != functions_.end()) return found->second;
+  if (const auto found = modules_.find(source); found != modules_.end()) return found->second;
   lock.unlock();
   const std::vector<std::byte> cubin = compile(source, architecture_);
   lock.lock();
-  if (const auto found = functions_.find(source); found != functions_.end()) return found->second;
-
-  const Current current(*this);
+  if (const auto found = modules_.find(source); found != modules_.end()) return found->second;
   Handle module = nullptr;
-  Function function;
   check(driver().module_load(&module, cubin.data()), "load a kernel");
-  check(driver().module_function(&function.handle, module, entry_point), "load a kernel");
-  check(driver().resident_blocks(&function.resident_blocks, function.handle, threads, 0), "size a launch");
-  function.resident_blocks *= multiprocessors_;
-  return functions_[source] = function;
+  return modules_[source] = module;
+}
+
+Handle Gpu::function(const std::string& source, const char* name) {
+  const Current current(*this);
+  Handle function = nullptr;
+  check(driver().module_function(&function, module(source), name), "load a kernel");
+  return function;
+}
+
+int Gpu::resident_blocks(Handle function, int threads, int shared_bytes) const {
+  const Current current(*this);
+  int blocks = 0;
+  check(driver().resident_blocks(&blocks, function, threads, shared_bytes), "size a launch");
+  return blocks * multiprocessors_;
 }
 
 bool gpu_present() {

@@ -9,12 +9,6 @@
 
 namespace onepass::cuda {
 
-struct Function {
-  Handle handle = nullptr;
-  /// How many blocks the whole GPU runs at once.
-  int resident_blocks = 0;
-};
-
 class Gpu : public device::Backend {
  public:
   /// Lives until the process ends.
@@ -47,10 +41,13 @@ class Gpu : public device::Backend {
   void trim() override;
 
   /// Compiles and loads the source, once.
-  Function function(const std::string& source, int threads);
+  Handle function(const std::string& source, const char* name);
+  /// How many blocks the whole GPU runs at once.
+  int resident_blocks(Handle function, int threads, int shared_bytes) const;
 
  private:
   explicit Gpu(int index);
+  Handle module(const std::string& source);
 
   int index_;
   int architecture_ = 0;
@@ -59,7 +56,7 @@ class Gpu : public device::Backend {
   Handle pool_ = nullptr;
   PinnedPool pinned_;
   std::mutex mutex_;
-  std::unordered_map<std::string, Function> functions_;
+  std::unordered_map<std::string, Handle> modules_;
 };
 
 /// True also for a GPU that is there but does not work.

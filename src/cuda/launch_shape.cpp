@@ -3,14 +3,12 @@
 #include <algorithm>
 
 #include "base/math.hpp"
+#include "base/shape.hpp"
 #include "cuda/kernels/frame.hpp"
 
 namespace onepass::cuda {
 namespace {
 using plan::Skeleton;
-
-constexpr i64 max_grid_rows = 65535;
-constexpr i64 max_grid_columns = (i64{1} << 31) - 1;
 
 /// Into how many parts to cut `length`, given `copies` of it, so that each part is at most `max_part` long and all
 /// the parts together fill whole waves of `resident` workers.
@@ -25,18 +23,19 @@ LaunchShape map_shape(const Tiling& tiling, Variant variant, Size size, i64 item
   const i64 runs = std::max<i64>(ceil_div(size.width, tiling.pixels), 1);
   if (variant.one_row) {
     const i64 blocks = parts_for_whole_waves(ceil_div(runs, tiling.threads), items, resident, tiling.max_turns);
-    return {size, {static_cast<unsigned>(std::min(blocks, max_grid_columns)), 1}, {block_threads, 1}};
+    return {size, {static_cast<unsigned>(std::min<i64>(blocks, max_grid_columns)), 1}, {block_threads, 1}};
   }
   // A tall block shares the source rows that it gathers from; a wide one reads longer stretches of memory.
   i64 columns = tiling.block_columns != 0 ? tiling.block_columns : warp_lanes;
-  while (tiling.max_turns == 1 && columns < tiling.threads && round_up(runs, 2 * columns) == round_up(runs, columns))
+  while (tiling.max_turns == 1 && !variant.listed && columns < tiling.threads &&
+         round_up(runs, 2 * columns) == round_up(runs, columns))
     columns *= 2;
   const i64 rows = tiling.threads / columns;
   const i64 across = ceil_div(runs, columns);
   const i64 down =
       parts_for_whole_waves(std::max<i64>(ceil_div(size.height, rows), 1), across * items, resident, tiling.max_turns);
   return {size,
-          {static_cast<unsigned>(across), static_cast<unsigned>(std::min(down, max_grid_rows))},
+          {static_cast<unsigned>(across), static_cast<unsigned>(std::min<i64>(down, max_grid_rows))},
           {static_cast<unsigned>(columns), static_cast<unsigned>(rows)}};
 }
 
@@ -56,11 +55,10 @@ LaunchShape window_shape(const Tiling& tiling, Size size, i64 items, i64 residen
 
 }  // namespace
 
-Variant choose_variant(const plan::Kernel& kernel, const Tiling& tiling, const device::Bindings& bindings) {
-  Variant variant;
-  variant.one_row = walks_one_row(kernel, bindings);
+Variant narrowed(Variant variant, const plan::Kernel& kernel, const Tiling& tiling, const device::Bindings& bindings) {
   for (std::size_t k = 0; k < kernel.buffers.size(); ++k) {
-    const auto& [data, strides, size] = bindings.buffers[k];
+    const auto& [data, strides, size, items] = bindings.buffers[k];
+    variant.strided = variant.strided || !has_runs(kernel.buffers[k].format, strides);
     const bool uses_rows = size.height > 1 && !(variant.one_row && kernel.ignores_rows);
     const i64 offsets = static_cast<i64>(reinterpret_cast<std::uintptr_t>(data)) | (uses_rows ? strides.row : 0) |
                         (kernel.buffers[k].format.planar ? strides.plane : 0) |
@@ -78,8 +76,9 @@ LaunchShape choose_launch_shape(Skeleton skeleton, const Tiling& tiling, Variant
   const i64 across = ceil_div(size.width, resample_columns);
   const i64 down =
       parts_for_whole_waves(ceil_div(size.height, resample_rows), across * items, resident_blocks, tiling.max_turns);
-  return {
-      size, {static_cast<unsigned>(across), static_cast<unsigned>(std::min(down, max_grid_rows))}, {block_threads, 1}};
+  return {size,
+          {static_cast<unsigned>(across), static_cast<unsigned>(std::min<i64>(down, max_grid_rows))},
+          {block_threads, 1}};
 }
 
 }  // namespace onepass::cuda

@@ -6,7 +6,8 @@
 
 namespace onepass::cuda {
 
-Variant choose_variant(const plan::Kernel& kernel, const Tiling& tiling, const device::Bindings& bindings);
+/// `variant` without the assumptions that the bindings break.
+Variant narrowed(Variant variant, const plan::Kernel& kernel, const Tiling& tiling, const device::Bindings& bindings);
 
 struct LaunchShape {
   /// The size that the loops cover; dense rows may be joined into one.

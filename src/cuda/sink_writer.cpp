@@ -12,12 +12,13 @@ using ir::Op;
 
 class SinkWriter {
  public:
-  SinkWriter(const plan::Kernel& kernel, const Tiling& tiling, bool aligned, const Namer& name)
+  SinkWriter(const plan::Kernel& kernel, const Tiling& tiling, Variant variant, const Namer& name)
       : kernel_(kernel),
         program_(kernel.stages.back().program),
         pixels_(stage_pixels(kernel, tiling, kernel.stages.size() - 1)),
         whole_warps_(kernel.skeleton == plan::Skeleton::map && tiling.block_columns == 0),
-        aligned_(aligned),
+        aligned_(variant.aligned_stores),
+        strided_(variant.strided),
         name_(name) {}
 
   SinkText write() && {
@@ -37,9 +38,10 @@ class SinkWriter {
     const std::string_view type = name_of(format.type);
     for (int channel = 0; channel < format.channels; ++channel) {
       const Id value = program_.outputs[store.first_output + channel];
-      const std::string address = element_address(kernel_, store.buffer, channel, "item", "y", "x");
-      if (pixels_ == 1) {
-        text_.per_pixel += fmt::format("      if (count > 0) *({}) = encode<{}>({});\n", address, type, name_(value));
+      const std::string address =
+          element_address(kernel_, store.buffer, channel, "item", "y", strided_ ? "x + i" : "x");
+      if (pixels_ == 1 || strided_) {
+        text_.per_pixel += fmt::format("      if (i < count) *({}) = encode<{}>({});\n", address, type, name_(value));
         continue;
       }
       const std::string run = fmt::format("store{}_{}", store.buffer, format.planar ? channel : 0);
@@ -128,6 +130,7 @@ class SinkWriter {
   /// Whether a warp's runs lie end to end in one row.
   bool whole_warps_;
   bool aligned_;
+  bool strided_;
   const Namer& name_;
   int exchanged_vectors_ = 0;
   SinkText text_;
@@ -135,8 +138,8 @@ class SinkWriter {
 
 }  // namespace
 
-SinkText write_sinks(const plan::Kernel& kernel, const Tiling& tiling, bool aligned, const Namer& name) {
-  return SinkWriter(kernel, tiling, aligned, name).write();
+SinkText write_sinks(const plan::Kernel& kernel, const Tiling& tiling, Variant variant, const Namer& name) {
+  return SinkWriter(kernel, tiling, variant, name).write();
 }
 
 std::string write_once(const plan::Kernel& kernel, const ir::Program& program, char prefix,

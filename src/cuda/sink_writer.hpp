@@ -16,7 +16,7 @@ struct SinkText {
   std::string end;
 };
 
-SinkText write_sinks(const plan::Kernel& kernel, const Tiling& tiling, bool aligned, const Namer& name);
+SinkText write_sinks(const plan::Kernel& kernel, const Tiling& tiling, Variant variant, const Namer& name);
 
 /// Declares each value of a program that runs once, as `{prefix}{id}`. Its inputs come from `input`.
 std::string write_once(const plan::Kernel& kernel, const ir::Program& program, char prefix,

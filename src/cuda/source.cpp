@@ -6,13 +6,37 @@
 #include <cmath>
 
 #include "cuda/stage_writer.hpp"
-#include "kernel_texts.hpp"
+#include "texts/fold.hpp"
+#include "texts/frame.hpp"
+#include "texts/histogram.hpp"
+#include "texts/map.hpp"
+#include "texts/memory.hpp"
+#include "texts/resample.hpp"
+#include "texts/scalar.hpp"
+#include "texts/totals.hpp"
+#include "texts/window.hpp"
 
 namespace onepass::cuda {
 namespace {
 using plan::Skeleton;
 
 std::string constant(std::string_view name, int value) { return fmt::format("constexpr int {} = {};\n", name, value); }
+
+constexpr std::string_view single_entry = R"(
+extern "C" __global__ void __launch_bounds__(threads{0}) {1}(const __grid_constant__ Arguments a) {{
+  {2}(a);
+}}
+)";
+
+constexpr std::string_view list_entry = R"(
+struct List {{
+  Arguments items[max_argument_bytes / sizeof(Arguments)];
+}};
+extern "C" __global__ void __launch_bounds__(threads{0}) {1}(const __grid_constant__ List list) {{
+  const Arguments& a = list.items[blockIdx.z];
+  if (blockIdx.x < a.frame.grid_columns && blockIdx.y < a.frame.grid_rows) {2}(a);
+}}
+)";
 
 struct SkeletonText {
   std::string definitions;
@@ -45,13 +69,18 @@ SkeletonText map_text(const plan::Kernel& kernel, const Tiling& tiling, Variant 
 
 }  // namespace
 
+std::string common_source() { return std::string(texts::fold) + texts::frame + texts::scalar + texts::memory; }
+
 std::string write_source(const plan::Kernel& kernel, const Tiling& tiling, Variant variant) {
-  std::string text = std::string(texts::fold) + texts::frame + texts::scalar + texts::memory;
+  std::string text = common_source();
   text += constant("threads", tiling.threads);
+  text += constant("strided", variant.strided ? 1 : 0);
   text += fmt::format("using Column = {};\n", variant.one_row ? "i64" : "int");
   text += fmt::format(
       "struct Arguments {{\n  Frame frame;\n  BufferArgument buffers[{}];\n  ParamArgument params[{}];\n}};\n",
       kernel.buffers.size(), kernel.params.size() + 1);
+  text += fmt::format("INLINE int item_of(const Arguments& a) {{ return {}; }}\n",
+                      variant.listed ? "0" : "a.frame.first_item + blockIdx.z");
   if (!kernel.accumulators.empty()) {
     text += constant("accumulators", static_cast<int>(kernel.accumulators.size())) + texts::totals;
   }
@@ -62,12 +91,11 @@ std::string write_source(const plan::Kernel& kernel, const Tiling& tiling, Varia
   const SkeletonText skeleton = kernel.skeleton == Skeleton::window     ? window_text(kernel, tiling)
                                 : kernel.skeleton == Skeleton::resample ? resample_text(kernel, tiling)
                                                                         : map_text(kernel, tiling, variant);
+  // Without the 1, the compiler spills a tall window to fit more warps.
+  const std::string_view least_blocks = kernel.skeleton == Skeleton::window ? ", 1" : "";
   return text + skeleton.definitions +
-         fmt::format(
-             "extern \"C\" __global__ void __launch_bounds__(threads{}) {}(const __grid_constant__ Arguments a) {{\n  "
-             "{}(a);\n}}\n",
-             // Without the 1, the compiler spills a tall window to fit more warps.
-             kernel.skeleton == Skeleton::window ? ", 1" : "", entry_point, skeleton.call);
+         fmt::format(fmt::runtime(variant.listed ? list_entry : single_entry), least_blocks, entry_point,
+                     skeleton.call);
 }
 
 }  // namespace onepass::cuda

@@ -9,6 +9,9 @@ namespace onepass::cuda {
 
 inline constexpr const char* entry_point = "onepass_kernel";
 
+/// What every kernel starts with.
+std::string common_source();
+
 std::string write_source(const plan::Kernel& kernel, const Tiling& tiling, Variant variant);
 
 }  // namespace onepass::cuda

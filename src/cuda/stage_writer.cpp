@@ -42,11 +42,11 @@ class StageWriter {
         index_(index),
         program_(kernel.stages[index].program),
         pixels_(stage_pixels(kernel, tiling, index)),
-        fetch_(kernel, program_, pixels_, variant.aligned_loads),
+        fetch_(kernel, program_, variant.strided ? 1 : pixels_, variant.aligned_loads),
         guards_(find_guards(program_)),
         escapes_(program_.code.size()) {
     find_stretches();
-    if (is_last()) sinks_ = write_sinks(kernel, tiling, variant.aligned_stores, name_);
+    if (is_last()) sinks_ = write_sinks(kernel, tiling, variant, name_);
   }
 
   std::string write() const {

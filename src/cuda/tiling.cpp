@@ -134,7 +134,7 @@ Tiling choose_tiling(const plan::Kernel& kernel) {
     case Skeleton::resample: tile_resample(tiling, kernel, profile); break;
     default: tile_map(tiling, kernel, profile); break;
   }
-  if (!kernel.accumulators.empty() || kernel.histogram) tiling.max_turns = 32;
+  if (kernel.counts()) tiling.max_turns = 32;
   tiling.alignments.assign(kernel.buffers.size(), 1);
   for (const int buffer : profile.runs) {
     const int bytes = tiling.pixels * pixel_step(kernel.buffers[buffer].format);

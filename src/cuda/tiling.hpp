@@ -33,9 +33,16 @@ struct Variant {
   bool one_row = false;
   bool aligned_loads = true;
   bool aligned_stores = true;
+  /// Some buffer's elements do not lie side by side, so all move one by one.
+  bool strided = false;
+  /// Each layer of the grid has arguments of its own.
+  bool listed = false;
 
-  static constexpr int count = 8;
-  int index() const { return (one_row ? 4 : 0) + (aligned_loads ? 2 : 0) + (aligned_stores ? 1 : 0); }
+  static constexpr int count = 32;
+  int index() const {
+    return (listed ? 16 : 0) + (strided ? 8 : 0) + (one_row ? 4 : 0) + (aligned_loads ? 2 : 0) +
+           (aligned_stores ? 1 : 0);
+  }
 };
 
 }  // namespace onepass::cuda

@@ -1,6 +1,8 @@
+#include <onepass/any_run.hpp>
 #include <onepass/array.hpp>
 
 #include "base/fail.hpp"
+#include "base/math.hpp"
 #include "base/shape.hpp"
 #include "device/buffer.hpp"
 #include "device/usage.hpp"
@@ -40,22 +42,30 @@ Array Array::from_host(const Shape& shape, std::span<const std::byte> data, cons
 Array Array::borrow(const Shape& shape, const Strides& strides, void* data, Device device,
                     std::function<void()> release) {
   check_shape(shape);
+  const Strides least = Strides::dense(shape);
+  if (strides.row < least.row) fail("a row is {} bytes, but the pitch is {}", least.row, strides.row);
+  if (shape.planar ? strides.plane < 0 : strides.plane != size_of(shape.type))
+    fail("bad channel stride {}", strides.plane);
+  if (strides.item < 0) fail("bad item stride {}", strides.item);
+  return borrow_strided(shape, strides, data, device, std::move(release));
+}
+
+Array Array::borrow_strided(const Shape& shape, const Strides& strides, void* data, Device device,
+                            std::function<void()> release) {
+  check_shape(shape);
   const i64 size = size_of(shape.type);
   const auto address = static_cast<i64>(reinterpret_cast<std::uintptr_t>(data));
   if (data == nullptr && shape.elements() != 0) fail("cannot borrow a null pointer");
-  if ((address | strides.row | strides.plane | strides.item) % size != 0) {
+  if ((address | strides.row | strides.plane | strides.item | strides.gap) % size != 0) {
     fail("the pointer and strides of {} data must be multiples of {} bytes", name_of(shape.type), size);
   }
-  const Strides least = Strides::dense(shape);
-  if (strides.row < least.row) fail("a row is {} bytes, but the pitch is {}", least.row, strides.row);
-  if (shape.planar ? strides.plane < 0 : strides.plane != size) fail("bad channel stride {}", strides.plane);
-  if (strides.item < 0) fail("bad item stride {}", strides.item);
   return {shape, strides, data, std::make_shared<device::Buffer>(device, std::move(release))};
 }
 
 void Array::to_host(std::span<std::byte> destination, const Stream& stream) const {
   check_host_size(shape_, destination.size());
   if (stream.queue()->capturing()) fail("an array cannot be read on the host while its stream is being captured");
+  if (!is_regular(shape_, strides_)) return run(stream, std::array{AnyExpr(*this)})[0].to_host(destination, stream);
   {
     const device::Usage usage(stream.queue(), {{*this, Access::read}});
     device::for_each_plane(
@@ -67,8 +77,8 @@ void Array::to_host(std::span<std::byte> destination, const Stream& stream) cons
 
 std::span<std::byte> Array::pinned_bytes() const {
   const Strides dense = Strides::dense(shape_);
-  const bool gapless = (shape_.height == 1 || strides_.row == dense.row) && strides_.plane == dense.plane &&
-                       (shape_.items == 1 || strides_.item == dense.item);
+  const bool gapless = strides_.gap == 0 && (shape_.height == 1 || strides_.row == dense.row) &&
+                       strides_.plane == dense.plane && (shape_.items == 1 || strides_.item == dense.item);
   if (!buffer().pinned()) fail("only pinned memory can be reached from the host; download the array first");
   if (!gapless) fail("a view with gaps between its rows is not one span; use data() and pitch()");
   return {static_cast<std::byte*>(data_), static_cast<std::size_t>(shape_.bytes())};
@@ -84,7 +94,7 @@ Array Array::view(const Rect& rect) const {
   view.shape_.width = rect.width;
   view.shape_.height = rect.height;
   check_shape(view.shape_);
-  view.data_ = static_cast<std::byte*>(data_) + rect.y * strides_.row + rect.x * pixel_step(shape_);
+  view.data_ = static_cast<std::byte*>(data_) + rect.y * strides_.row + rect.x * (pixel_step(shape_) + strides_.gap);
   return view;
 }
 
@@ -94,6 +104,42 @@ Array Array::item(i64 index) const {
   view.shape_.batched = false;
   view.shape_.items = 1;
   view.data_ = static_cast<std::byte*>(data_) + index * strides_.item;
+  return view;
+}
+
+Array Array::every(i64 first, i64 count, i64 step) const {
+  const auto inside = [&](i128 column) { return column >= 0 && column < shape_.width; };
+  if (step == 0 || count < 0 || (count > 0 && !(inside(first) && inside(first + i128{count - 1} * step)))) {
+    fail("expected a slice inside {} elements, with a step other than 0; got {} from {} in steps of {}", shape_.width,
+         count, first, step);
+  }
+  Array picked = view({count == 0 ? 0 : first, 0, 0, shape_.height});
+  picked.shape_.width = count;
+  if (count > 1) picked.strides_.gap = step * (pixel_step(shape_) + strides_.gap) - pixel_step(shape_);
+  return picked;
+}
+
+Array Array::transposed() const {
+  Array view = *this;
+  std::swap(view.shape_.width, view.shape_.height);
+  view.shape_.form = Form::image;
+  check_shape(view.shape_);
+  view.strides_.row = pixel_step(shape_) + strides_.gap;
+  view.strides_.gap = shape_.height == 1 ? 0 : strides_.row - pixel_step(shape_);
+  return view;
+}
+
+Array Array::channel(int index) const {
+  const int parts = shape_.complex ? 2 : 1;
+  if (index < 0 || index >= shape_.channels / parts)
+    fail("expected a channel below {}, got {}", shape_.channels / parts, index);
+  Array view = *this;
+  view.shape_.channels = parts;
+  view.shape_.order = Order::unnamed;
+  view.shape_.planar = view.shape_.keeps_alpha = false;
+  if (!shape_.complex) view.strides_.plane = size_of(shape_.type);
+  view.strides_.gap += pixel_step(shape_) - pixel_step(view.shape_);
+  view.data_ = static_cast<std::byte*>(data_) + strides_.plane * index * parts;
   return view;
 }
 

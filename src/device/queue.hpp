@@ -17,6 +17,7 @@ struct View {
   std::byte* data = nullptr;
   Strides strides;
   Size size;
+  i64 items = 1;
 };
 
 /// The sizes, memory and numbers of one run of a kernel.
@@ -40,6 +41,8 @@ class Executable {
  public:
   virtual ~Executable() = default;
   virtual std::unique_ptr<Task> bind(Bindings bindings) = 0;
+  /// Several runs as one task, for a back end that gains from it; otherwise null.
+  virtual std::unique_ptr<Task> bind_together(std::span<const Bindings> /*runs*/) { return nullptr; }
 };
 
 struct Rows {

@@ -88,6 +88,10 @@ std::string Graph::key() const {
     if (node.kind == Kind::source) continue;
     append_to_key(key, node.step.data(), node.formula, node.before, node.body, node.options, node.reach,
                   node.replicates, static_cast<int>(node.inputs.size()));
+    append_to_key(key, node.structure.size());
+    key += node.structure;
+    if (node.kind == Kind::opaque)
+      append_to_key(key, node.algorithm.data(), node.any_strides, node.numbers.size(), node.parts.size());
     for (const int input : inputs(index)) append_to_key(key, input);
   }
   for (const int result : results_) append_to_key(key, result);

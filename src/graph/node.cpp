@@ -32,6 +32,7 @@ struct OwnedNode : Node {
 };
 
 AnyExpr part_of(const NodePtr& statistic, int index) {
+  if (statistic->kind == Kind::bundle) return AnyExpr(statistic->inputs[index]);
   Node part{.kind = Kind::part, .shape = statistic->shape, .inputs = {statistic}};
   part.shape.type = statistic->parts[index].type;
   part.options.set(index);
@@ -50,8 +51,36 @@ AnyExpr make_expr(std::shared_ptr<const Table> table) {
   return make_expr(Node{.shape = shape, .table = std::move(table)});
 }
 
+std::vector<AnyExpr> make_opaque(Node node, const std::vector<Shape>& outputs) {
+  node.kind = Kind::opaque;
+  for (NodePtr& input : node.inputs) {
+    if (input->array && !node.any_strides && !is_regular(input->shape, input->array.strides())) {
+      input = copy_of(AnyExpr(input), input->shape, "copy").node();
+    }
+  }
+  node.parts.assign(outputs.size(), {});
+  const NodePtr whole = make_expr(std::move(node)).node();
+  std::vector<AnyExpr> exprs;
+  for (const Shape& shape : outputs) {
+    Node part{.kind = Kind::part, .shape = shape, .inputs = {whole}};
+    part.options.set(static_cast<int>(exprs.size()));
+    exprs.push_back(make_expr(std::move(part)));
+  }
+  return exprs;
+}
+
+AnyExpr make_bundle(const std::vector<std::pair<std::string_view, AnyExpr>>& parts) {
+  Node bundle{.kind = Kind::bundle, .shape = parts.at(0).second.shape()};
+  for (const auto& [name, expr] : parts) {
+    bundle.parts.push_back({name, expr.shape().type});
+    bundle.inputs.push_back(results_of(expr).at(0));
+  }
+  return make_expr(std::move(bundle));
+}
+
 std::vector<NodePtr> results_of(const AnyExpr& expr) {
   const NodePtr& node = expr.node();
+  if (node->kind == Kind::bundle) return node->inputs;
   if (node->kind != Kind::reduce) return {node};
   std::vector<NodePtr> results(node->parts.size());
   for (std::size_t k = 0; k < results.size(); ++k) results[k] = part_of(node, static_cast<int>(k)).node();

@@ -9,6 +9,8 @@
 #include <cstring>
 #include <memory>
 #include <onepass/expr.hpp>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "graph/table.hpp"
@@ -38,10 +40,14 @@ enum class Kind : std::uint8_t {
   loop,
   /// `formula` gives every channel of each of `parts`, from totals over input 0.
   reduce,
-  /// One of a reduce's parts. The options hold its index.
+  /// One of a reduce's parts, or of an opaque node's outputs. The options hold its index.
   part,
   /// `formula` gives a bin for each channel of input 0; one outside the node's width is not counted.
   histogram,
+  /// `algorithm` names code that each back end has for itself. Its inputs and outputs are stored.
+  opaque,
+  /// Several arrays under the names in `parts`. It stands only at the end of an expression.
+  bundle,
 };
 
 /// How far a window extends from its pixel.
@@ -86,7 +92,14 @@ struct Node {
   Formula before = nullptr;
   Formula body = nullptr;
   Options options = {};
+  /// More options, of any length.
+  std::string structure = {};
   std::vector<Number> numbers = {};
+  std::string_view algorithm = {};
+  /// Whether an opaque node copes with gaps and negative strides. Otherwise such arrays reach it through copies.
+  bool any_strides = false;
+  /// For a filter that is not a window: how far from a pixel its result looks, so that it can run in tiles.
+  std::optional<Reach> halo = {};
   Reach reach = {};
   /// Whether a window's border is `replicate`, which lets it follow another window in one kernel.
   bool replicates = false;
@@ -100,7 +113,12 @@ struct Node {
 AnyExpr make_expr(Node node);
 AnyExpr make_expr(std::shared_ptr<const Table> table);
 
-/// The nodes whose arrays `expr` yields: itself, or a statistic's parts.
+/// An expression for each output of an opaque node. One that nothing uses is not computed.
+std::vector<AnyExpr> make_opaque(Node node, const std::vector<Shape>& outputs);
+/// The names must outlive the expression.
+AnyExpr make_bundle(const std::vector<std::pair<std::string_view, AnyExpr>>& parts);
+
+/// The nodes whose arrays `expr` yields: itself, or its parts.
 std::vector<NodePtr> results_of(const AnyExpr& expr);
 
 /// A copy of `input` into storage of `shape`, which differs at most in layout.

@@ -38,6 +38,7 @@ class Scope {
 
   const Format& format(int input = self) const { return input == self ? node_.shape : node_.inputs[input]->shape; }
   const Reach& reach() const { return node_.reach; }
+  const std::string& structure() const { return node_.structure; }
   template <class T>
   T options() const {
     return node_.options.get<T>();

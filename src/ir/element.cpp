@@ -56,4 +56,9 @@ Value to_element(const Value& value, Type type) {
   return cast(cast(saturated, stored_as(type)), carrier_of(type));
 }
 
+Pixel to_elements(Pixel pixel, Type type) {
+  for (Value& value : pixel) value = to_element(value, type);
+  return pixel;
+}
+
 }  // namespace onepass::ir

@@ -15,5 +15,6 @@ Scalar real_of(Type type);
 /// Rounds and saturates to a value that `type` holds, in its carrier. Every step ends with this, which is why fusion
 /// never changes a result.
 Value to_element(const Value& value, Type type);
+Pixel to_elements(Pixel pixel, Type type);
 
 }  // namespace onepass::ir

@@ -8,18 +8,20 @@ namespace onepass::ir {
 std::vector<Id> find_guards(const Program& program) {
   constexpr Id unused = -2;
   constexpr int worthwhile_length = 24;
-  std::vector<Id> guard(program.code.size(), unused);
+  // A window must see every row.
+  const bool has_delays = std::ranges::count(program.code, Op::delay, &Instruction::op) != 0;
+  std::vector<Id> guard(program.code.size(), has_delays ? none : unused);
+  if (has_delays) return guard;
   const auto use = [&](Id id, Id condition) {
     guard[id] = guard[id] == unused || guard[id] == condition ? condition : none;
   };
   for (const Id output : program.outputs) use(output, none);
 
-  const bool has_delays = std::ranges::count(program.code, Op::delay, &Instruction::op) != 0;
   std::map<Id, int> lengths;
   for (Id id = program.size() - 1; id >= 0; --id) {
     const Instruction& instruction = program[id];
-    // A guard must be known before the value, and a window must see every row.
-    if (guard[id] == unused || guard[id] > id || instruction.varies == uniform || has_delays) guard[id] = none;
+    // A guard must be known before the value.
+    if (guard[id] == unused || guard[id] > id || instruction.varies == uniform) guard[id] = none;
     ++lengths[guard[id]];
     for (int k = 0; k < 3; ++k) {
       const bool chosen_side = instruction.op == Op::select && k == 1 && guard[id] == none;

@@ -68,7 +68,7 @@ AnyExpr Arguments::array(std::string_view name) const {
 
 AnyExpr as_array(const AnyExpr& expr) {
   const std::vector<std::string_view> parts = expr.parts();
-  if (parts.size() > 1) fail("expected an array, got a statistic with the parts {}", fmt::join(parts, ", "));
+  if (parts.size() > 1) fail("expected an array, got a result with the parts {}", fmt::join(parts, ", "));
   return parts.empty() ? expr : expr.part(parts[0]);
 }
 

@@ -4,9 +4,23 @@
 #include <onepass/chain.hpp>
 
 #include "ops/arguments.hpp"
+#include "ops/kept_alpha.hpp"
 #include "ops/registry.hpp"
 
 namespace onepass {
+namespace {
+
+AnyExpr apply_step(const AnyChain::Step& step, const AnyExpr& given) {
+  const Descriptor& descriptor = *step.descriptor;
+  const ops::Arguments arguments(step);
+  const AnyExpr input = descriptor.traits.takes_parts && given.parts().size() > 1 ? given : ops::as_array(given);
+  const Shape& shape = input.shape();
+  if (shape.complex && !descriptor.traits.complex) fail("expected real elements, got {}", to_string(shape));
+  if (!shape.keeps_alpha || descriptor.traits.sees_alpha) return descriptor.build(input, arguments);
+  return ops::with_alpha_of(input, descriptor.build(ops::without_alpha(input), arguments));
+}
+
+}  // namespace
 
 Operand Operand::matrix(const std::vector<std::vector<double>>& rows) {
   Operand matrix;
@@ -48,7 +62,7 @@ AnyExpr operator|(const AnyExpr& input, const AnyChain& chain) {
   AnyExpr result = input;
   for (const auto& step : chain.steps()) {
     try {
-      result = step->descriptor->build(ops::as_array(result), ops::Arguments(*step));
+      result = apply_step(*step, result);
     } catch (const Error& error) {
       fail("{}: {}", step->descriptor->name, error.what());
     }

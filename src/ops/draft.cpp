@@ -3,9 +3,20 @@
 #include <algorithm>
 
 #include "base/element.hpp"
+#include "ops/kept_alpha.hpp"
 
 namespace onepass::ops {
 using From = OperandRef::From;
+
+namespace {
+
+/// Where the input's alpha is hidden, so is the operand's.
+AnyExpr like_input(const AnyExpr& operand, const Shape& input) {
+  const AnyExpr array = as_array(operand);
+  return array.shape().keeps_alpha && input.channels == 3 ? without_alpha(array) : array;
+}
+
+}  // namespace
 
 Draft::Draft(std::string_view step, Kind kind, const AnyExpr& input, graph::Formula formula)
     : node{.kind = kind, .shape = input.shape(), .step = step, .inputs = {input.node()}, .formula = formula} {}
@@ -23,7 +34,7 @@ int Draft::add_number(Number number) {
 }
 
 OperandRef Draft::add_operand(std::string_view name, const Operand& operand) {
-  return operand.array ? add_array(name, as_array(operand.array)) : add_numbers(name, operand);
+  return operand.array ? add_array(name, like_input(operand.array, node.inputs[0]->shape)) : add_numbers(name, operand);
 }
 
 OperandRef Draft::add_numbers(std::string_view name, const Operand& operand) {
@@ -79,7 +90,7 @@ void Draft::resize(Size size) {
 void Draft::set_channels(int channels, Order order) {
   node.shape.channels = static_cast<u8>(channels);
   node.shape.order = order;
-  node.shape.planar = false;
+  node.shape.planar = node.shape.complex = node.shape.keeps_alpha = false;
 }
 
 Pixel read_operand(Scope& scope, OperandRef operand) {
@@ -91,8 +102,7 @@ Pixel read_operand(Scope& scope, OperandRef operand) {
     });
   }
   const Type type = scope.format(operand.index).type;
-  const bool fits = !is_integer(input.type) ||
-                    (lowest_of(type) >= lowest_of(input.type) && highest_of(type) <= highest_of(input.type));
+  const bool fits = holds_range(input.type, type);
   Pixel values;
   if (operand.from == From::channel_list) {
     values = per_channel(input.channels, [&](int c) { return scope.read(operand.index, c, 0)[0]; });

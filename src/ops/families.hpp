@@ -1,19 +1,15 @@
-// Each family lists its own steps.
+// Each source file registers its own steps, under their heading on the reference page.
 #pragma once
 
 #include <onepass/descriptor.hpp>
 
+#include "base/registry.hpp"
+
 namespace onepass::ops {
 
-std::vector<Descriptor> arithmetic_steps();
-std::vector<Descriptor> convert_steps();
-std::vector<Descriptor> colour_steps();
-std::vector<Descriptor> compare_steps();
-std::vector<Descriptor> move_steps();
-std::vector<Descriptor> resize_steps();
-std::vector<Descriptor> warp_steps();
-std::vector<Descriptor> linear_filter_steps();
-std::vector<Descriptor> rank_filter_steps();
-std::vector<Descriptor> statistics_steps();
+using Family = Registration<std::vector<Descriptor> (*)()>;
+
+/// For steps that only move pixels, and so treat every channel alike.
+inline constexpr Traits moves_pixels{.complex = true, .sees_alpha = true};
 
 }  // namespace onepass::ops

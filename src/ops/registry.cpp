@@ -15,11 +15,10 @@ namespace onepass {
 const std::vector<Descriptor>& descriptors() {
   static const auto& all = *[] {
     auto* steps = new std::vector<Descriptor>;
-    for (const auto family : {ops::arithmetic_steps, ops::convert_steps, ops::colour_steps, ops::compare_steps,
-                              ops::move_steps, ops::resize_steps, ops::warp_steps, ops::linear_filter_steps,
-                              ops::rank_filter_steps, ops::statistics_steps}) {
-      std::ranges::move(family(), std::back_inserter(*steps));
+    for (const auto& [family, list] : ops::Family::entries()) {
+      for (Descriptor& step : list()) steps->emplace_back(std::move(step)).family = family;
     }
+    std::ranges::sort(*steps, {}, [](const Descriptor& step) { return std::pair(step.family, step.name); });
     return steps;
   }();
   return all;

@@ -21,11 +21,7 @@ Pixel source_as_real(Scope& scope) {
   return pixel;
 }
 
-Pixel rounded_sums(Scope& scope) {
-  Pixel pixel = resampled_sums(scope);
-  for (Value& value : pixel) value = to_element(value, scope.format().type);
-  return pixel;
-}
+Pixel rounded_sums(Scope& scope) { return to_elements(resampled_sums(scope), scope.format().type); }
 
 }  // namespace
 

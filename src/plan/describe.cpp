@@ -5,7 +5,7 @@
 namespace onepass::plan {
 
 std::string describe(const Plan& plan, const graph::Graph& graph) {
-  constexpr std::array skeletons{"map", "window", "resample", "loop"};
+  constexpr std::array skeletons{"map", "window", "resample", "loop", "opaque"};
   std::vector<std::string> names(graph.size());
   int inputs = 0;
   for (int node = 0; node < graph.size(); ++node) {

@@ -55,6 +55,7 @@ class Planner {
     for (int index = 0; index < graph.size(); ++index) {
       const Kind kind = graph[index].kind;
       if (graph[index].formula != nullptr) nodes_[index] = measure(graph, index);
+      if (kind == Kind::opaque) store_inputs(index);
       if (kind == Kind::window || kind == Kind::resample || kind == Kind::loop) nodes_[index].anchor = index;
       nodes_[index].stored = !fuse || (kind != Kind::map && nodes_[index].anchor != index);
       for (const Fused::Use& use : nodes_[index].uses) ++readers_[use.node];
@@ -77,6 +78,13 @@ class Planner {
   }
 
  private:
+  void store_inputs(int index) {
+    for (const int input : graph_.inputs(index)) {
+      nodes_[input].stored = true;
+      nodes_[index].uses.push_back({input, false});
+    }
+  }
+
   bool affordable(const Fused& node, const Fused::Use& use) const {
     const Cost& input = nodes_[use.node].cost;
     return (use.taps - 1) * input.work <= recompute_budget &&

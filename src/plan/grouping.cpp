@@ -69,7 +69,7 @@ class Grouper {
 
   int group_for(int node, const std::set<Reached>& reached) {
     constexpr int lookback = 8;
-    if (fused_[node].anchor != Fused::none) return count();
+    if (fused_[node].anchor != Fused::none || graph_[node].kind == Kind::opaque) return count();
     for (int group = count() - 1; group >= std::max(0, count() - lookback); --group) {
       if (fits(node, group) && ready_for(reached, group)) return group;
     }
@@ -79,7 +79,7 @@ class Grouper {
   bool fits(int node, int index) {
     const Group& group = result_.groups[index];
     const auto is_histogram = [&](int member) { return graph_[member].kind == Kind::histogram; };
-    return class_of(group.members.front()) == class_of(node) &&
+    return graph_[group.members.front()].kind != Kind::opaque && class_of(group.members.front()) == class_of(node) &&
            !(fused_[node].sums_floats && group.anchor != Fused::none) &&
            !(is_histogram(node) && std::ranges::any_of(group.members, is_histogram)) &&
            group.cost.code + fused_[node].cost.code <= kernel_budget.code &&

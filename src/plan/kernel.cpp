@@ -29,8 +29,9 @@ bool walks_one_row(const Kernel& kernel, const device::Bindings& bindings) {
   // Whether rows can be joined depends on what was fused, and the order of a float sum must not.
   if (kernel.sums_floats()) return bindings.size.height == 1;
   for (std::size_t k = 0; k < kernel.buffers.size(); ++k) {
-    const auto& [data, strides, size] = bindings.buffers[k];
-    if (size.height > 1 && strides.row != bindings.size.width * pixel_step(kernel.buffers[k].format)) return false;
+    const auto& [data, strides, size, items] = bindings.buffers[k];
+    if (size.height > 1 && strides.row != bindings.size.width * (pixel_step(kernel.buffers[k].format) + strides.gap))
+      return false;
   }
   return kernel.ignores_rows;
 }

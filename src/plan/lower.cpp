@@ -22,6 +22,10 @@ class Lowering {
     const bool counts = graph_[first].kind == Kind::reduce || graph_[first].kind == Kind::histogram;
     kernel_.domain = counts ? graph_.inputs(first)[0] : first;
     name_steps();
+    if (graph_[first].kind == Kind::opaque) {
+      add_opaque(first);
+      return std::move(kernel_);
+    }
     switch (group_.anchor == Fused::none ? Kind::map : graph_[group_.anchor].kind) {
       case Kind::window: add_windows(); break;
       case Kind::resample: add_resample(); break;
@@ -46,6 +50,19 @@ class Lowering {
   void add_stage(int node, graph::Formula formula) {
     Tracer stage = tracer();
     kernel_.stages.push_back({stage.finish(stage.trace(node, formula, stage.here()))});
+  }
+
+  void add_opaque(int index) {
+    const graph::Node& node = graph_[index];
+    kernel_.skeleton = Skeleton::opaque;
+    Opaque& opaque = kernel_.opaque;
+    opaque = {node.algorithm, node.options, node.any_strides, {}, std::vector(node.parts.size(), Opaque::unused)};
+    for (const int input : graph_.inputs(index)) opaque.inputs.push_back(buffer_index(kernel_, graph_, input));
+    for (const int part : std::span(group_.members).subspan(1)) {
+      opaque.outputs[graph_[part].options.get<int>()] = written_buffer(part);
+    }
+    for (int slot = 0; slot < std::ssize(node.numbers); ++slot)
+      kernel_.params.push_back({index, slot, ir::Scalar::f64});
   }
 
   void add_map() {

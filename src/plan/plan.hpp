@@ -19,6 +19,8 @@ enum class Skeleton : std::uint8_t {
   resample,
   /// The first state, the body, then what follows the last state.
   loop,
+  /// No stages: the back end runs its own code.
+  opaque,
 };
 
 struct Buffer {
@@ -57,6 +59,16 @@ struct Axis {
   int weights = 0;
 };
 
+/// The buffers of an opaque kernel, whose params are the node's numbers.
+struct Opaque {
+  static constexpr int unused = -1;
+  std::string_view algorithm;
+  graph::Options options;
+  bool any_strides = false;
+  std::vector<int> inputs;
+  std::vector<int> outputs;
+};
+
 struct Kernel {
   Skeleton skeleton = Skeleton::map;
   /// The node whose size the loops cover.
@@ -75,6 +87,7 @@ struct Kernel {
   Axis rows;
   /// The params that hold a loop's inner and outer counts.
   std::array<int, 2> repeats{};
+  Opaque opaque;
 
   // What becomes of the last stage's outputs. An accumulator's term is an index among them.
   std::vector<Store> stores;
@@ -84,6 +97,8 @@ struct Kernel {
   ir::Program finish;
   std::vector<Store> finish_stores;
 
+  /// Whether it ends in totals or a histogram.
+  bool counts() const { return !accumulators.empty() || histogram; }
   /// Rounding makes such a sum depend on its order, which must then not depend on what else is in the kernel.
   bool sums_floats() const;
   /// Whether each thread touches `buffer` only at the pixel that it computes, so that it may be overwritten in place.

@@ -10,13 +10,16 @@
 namespace onepass {
 namespace {
 
+bool regular(const Array& array) { return is_regular(array.shape(), array.strides()); }
+
 void copy_planes(const Stream& stream, const Array& to, const Array& from) {
   device::for_each_plane(to.data(), to.strides(), from, std::bind_front(&device::Queue::copy, stream.queue().get()));
 }
 
 void copy_on_one_device(const Stream& stream, const Array& to, const Array& from) {
   // A copy engine crosses the bus without taking the GPU's cores, but only a kernel's plan allows for overlap.
-  if ((!to.buffer().pinned() && !from.buffer().pinned()) || runtime::overlap(to, from)) {
+  if ((!to.buffer().pinned() && !from.buffer().pinned()) || runtime::overlap(to, from) || !regular(to) ||
+      !regular(from)) {
     return run_into(stream, std::array{to}, std::array{AnyExpr(from)});
   }
   const device::Usage usage(stream.queue(), {{to, Access::write}, {from, Access::read}});
@@ -35,14 +38,17 @@ void copy_between_devices(const Stream& stream, const Array& to, const Array& fr
   const device::Usage staging(owner.queue(), {{staged, Access::write}});
   if (!sends) far.wait_for(stream);
   {
-    const device::Usage usage(reader.queue(), {{from, Access::read}});
-    copy_planes(reader, staged, from);
+    const Array source = regular(from) ? from : run(reader, std::array{AnyExpr(from)})[0];
+    const device::Usage usage(reader.queue(), {{source, Access::read}});
+    copy_planes(reader, staged, source);
   }
   writer.wait_for(reader);
+  const Array target = regular(to) ? to : device::allocate_array(to.shape(), writer.queue());
   {
-    const device::Usage usage(writer.queue(), {{to, Access::write}});
-    copy_planes(writer, to, staged);
+    const device::Usage usage(writer.queue(), {{target, Access::write}});
+    copy_planes(writer, target, staged);
   }
+  if (!regular(to)) copy_on_one_device(writer, to, target);
   if (sends || &owner == &far) reader.wait_for(writer);
 }
 

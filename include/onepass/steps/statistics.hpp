@@ -31,7 +31,7 @@ struct Moments {
 
 namespace detail {
 template <class Input, class T = typename Input::Element>
-using ConstantOf = typename Input::template With<T, typename Input::Layout::Packed, Form::constant>;
+using ConstantOf = typename Input::template With<T, typename Input::Layout::Measured, Form::constant>;
 
 template <template <class> class Statistic>
 struct ToPositions : KeepsType {

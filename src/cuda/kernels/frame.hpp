@@ -12,6 +12,9 @@ struct Frame {
   /// For windows: the rows that each warp slides down, and the warps side by side.
   int band_rows;
   int strips;
+  /// The blocks that this item has; in a list, the grid is as large as any item's.
+  unsigned grid_columns;
+  unsigned grid_rows;
   /// For reductions: a counter per item, and the totals of each block.
   unsigned* tickets;
   void* partials;
@@ -22,6 +25,7 @@ struct BufferArgument {
   long long row;
   long long plane;
   long long item;
+  long long column;
   int width;
   int height;
 };
@@ -33,6 +37,9 @@ union ParamArgument {
   double f64;
 };
 
+constexpr long long max_grid_columns = 0x7fffffff;
+constexpr long long max_grid_rows = 65535;
+constexpr int max_argument_bytes = 4096;
 constexpr int warp_lanes = 32;
 constexpr int block_threads = 256;
 constexpr int resample_columns = 128;

@@ -49,19 +49,19 @@ template <class Work>
 INLINE void run_map(const Arguments& a) {
   constexpr int pixels = Work::pixels;
   Work work;
-  work.begin(a, a.frame.first_item + blockIdx.z);
+  work.begin(a, item_of(a));
   const Column width = a.frame.width;
   const Column first = (static_cast<Column>(blockIdx.x) * blockDim.x + threadIdx.x) * pixels;
   const auto warp_has_pixels = [&](Column x) { return x - lane_index() * pixels < width; };
   const auto count_at = [&](Column x) { return not_negative(lesser<Column>(width - x, pixels)); };
   if constexpr (one_row) {
 #pragma unroll 1
-    for (Column x = first; warp_has_pixels(x); x += static_cast<Column>(gridDim.x) * threads * pixels) {
+    for (Column x = first; warp_has_pixels(x); x += static_cast<Column>(a.frame.grid_columns) * threads * pixels) {
       work.compute(a, x, 0, count_at(x));
     }
   } else if (block_columns != 0 ? first < width : warp_has_pixels(first)) {
 #pragma unroll 1
-    for (int y = blockIdx.y * blockDim.y + threadIdx.y; y < a.frame.height; y += gridDim.y * blockDim.y) {
+    for (int y = blockIdx.y * blockDim.y + threadIdx.y; y < a.frame.height; y += a.frame.grid_rows * blockDim.y) {
       work.compute(a, first, y, count_at(first));
     }
   }

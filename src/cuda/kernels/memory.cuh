@@ -28,6 +28,14 @@ INLINE T* pixel_of(T* row, i64 x) {
   return row + x * Channels;
 }
 
+/// `Packed` is the number of channels that lie side by side.
+template <class T, int Packed, bool Strided, class X>
+INLINE T* element_of(const BufferArgument& buffer, int item, int y, X x, int channel) {
+  if (Strided)
+    return reinterpret_cast<T*>(reinterpret_cast<char*>(row_of<T>(buffer, item, y, channel)) + x * buffer.column);
+  return pixel_of<Packed>(row_of<T>(buffer, item, y, Packed == 1 ? channel : 0), x) + (Packed == 1 ? 0 : channel);
+}
+
 template <int Bytes>
 struct alignas(Bytes) Words {
   u32 word[Bytes / 4];

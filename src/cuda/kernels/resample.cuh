@@ -60,8 +60,8 @@ struct Resample {
     const Axis<Real> rows{a.buffers[row_starts], a.buffers[row_weights]};
     Source source;
     Last last;
-    source.begin(a, a.frame.first_item + blockIdx.z);
-    last.begin(a, a.frame.first_item + blockIdx.z);
+    source.begin(a, item_of(a));
+    last.begin(a, item_of(a));
 
     const int width = a.frame.width;
     const int left = blockIdx.x * resample_columns;
@@ -74,7 +74,7 @@ struct Resample {
     const int end = columns.start(lesser(left + resample_columns, width) - 1) + columns.taps();
 
 #pragma unroll 1
-    for (int top = blockIdx.y * resample_rows; top < a.frame.height; top += gridDim.y * resample_rows) {
+    for (int top = blockIdx.y * resample_rows; top < a.frame.height; top += a.frame.grid_rows * resample_rows) {
       Real totals[own_rows][channels][1] = {};
 #pragma unroll 1
       for (int piece = begin; piece < end; piece += tile_span) {

@@ -77,7 +77,7 @@ template <class Totals>
 INLINE bool combine_blocks(Totals& totals, const Frame& frame, int item) {
   static_assert(sizeof(Totals) <= accumulators * accumulator_bytes);
   constexpr int words = sizeof(Totals) / 8;
-  const u32 blocks = gridDim.x * gridDim.y;
+  const u32 blocks = frame.grid_columns * frame.grid_rows;
   u64* partials = static_cast<u64*>(frame.partials) + static_cast<u64>(item) * blocks * words;
   struct Packed {
     u64 word[words];
@@ -88,7 +88,7 @@ INLINE bool combine_blocks(Totals& totals, const Frame& frame, int item) {
   bool last = false;
   if (thread_index() == 0) {
     const Packed own = bit_cast<Packed>(totals);
-    UNROLLED(k, words) partials[k * blocks + blockIdx.y * gridDim.x + blockIdx.x] = own.word[k];
+    UNROLLED(k, words) partials[k * blocks + blockIdx.y * frame.grid_columns + blockIdx.x] = own.word[k];
     __threadfence();
     last = atomicAdd(frame.tickets + item, 1) == blocks - 1;
     __threadfence();

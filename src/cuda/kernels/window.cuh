@@ -92,7 +92,7 @@ INLINE void run_windows(const Arguments& a) {
   const int count = stores ? not_negative(lesser(width - x, pixels)) : 0;
 
   Windows windows{};
-  windows.start(a, a.frame.first_item + blockIdx.z, x, top);
+  windows.start(a, item_of(a), x, top);
 #pragma unroll 1
   while (windows.row < bottom) windows.step(a, x, windows.row >= top ? count : 0);
   windows.stage.end(a);

@@ -110,9 +110,7 @@ AnyExpr square(const AnyExpr& input, const Arguments& arguments) {
   return arithmetic(input, arguments, Operation::multiply, input);
 }
 
-}  // namespace
-
-std::vector<Descriptor> arithmetic_steps() {
+std::vector<Descriptor> steps() {
   const Parameter value{"value", "a number, one per channel, a constant or an array"};
   const Parameter scale{"scale", "the result is multiplied by 2^-scale", "0"};
   return {
@@ -150,4 +148,7 @@ std::vector<Descriptor> arithmetic_steps() {
   };
 }
 
+const Family family("Arithmetic", steps);
+
+}  // namespace
 }  // namespace onepass::ops

@@ -96,9 +96,7 @@ AnyExpr from_nv12(const AnyExpr& input, const Arguments& arguments) {
 constexpr std::array<std::string_view, 3> matrix_names{"bt601", "bt709", "bt2020"};
 constexpr std::array<std::string_view, 2> range_names{"limited", "full"};
 
-}  // namespace
-
-std::vector<Descriptor> colour_steps() {
+std::vector<Descriptor> steps() {
   return {
       {"gray",
        "0.299 R + 0.587 G + 0.114 B. Alpha is dropped, and a gray image stays as it is.",
@@ -115,4 +113,7 @@ std::vector<Descriptor> colour_steps() {
   };
 }
 
+const Family family("Colour", steps);
+
+}  // namespace
 }  // namespace onepass::ops

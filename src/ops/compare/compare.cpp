@@ -60,9 +60,7 @@ AnyExpr compare(const AnyExpr& input, const Arguments& arguments) {
   return finish(draft, arguments);
 }
 
-}  // namespace
-
-std::vector<Descriptor> compare_steps() {
+std::vector<Descriptor> steps() {
   const Parameter value{"value", "a number, one per channel, a constant or an array"};
   return {
       {"threshold",
@@ -79,4 +77,7 @@ std::vector<Descriptor> compare_steps() {
   };
 }
 
+const Family family("Comparison", steps);
+
+}  // namespace
 }  // namespace onepass::ops

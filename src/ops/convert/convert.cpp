@@ -20,11 +20,7 @@ AnyExpr rearrange(const AnyExpr& input, const Arguments& arguments) {
 }
 
 AnyExpr converted(std::string_view step, const AnyExpr& input, Type type) {
-  Draft draft(step, Kind::map, input, [](Scope& scope) {
-    Pixel pixel = scope.read(0);
-    for (Value& value : pixel) value = to_element(value, scope.format().type);
-    return pixel;
-  });
+  Draft draft(step, Kind::map, input, [](Scope& scope) { return to_elements(scope.read(0), scope.format().type); });
   draft.node.shape.type = type;
   return draft.finish();
 }
@@ -35,9 +31,7 @@ AnyExpr convert(const AnyExpr& input, const Arguments& arguments) {
 
 AnyExpr fill(const AnyExpr& input, const Arguments& arguments) {
   Draft draft(arguments.step(), Kind::map, input, [](Scope& scope) {
-    Pixel pixel = read_operand(scope, scope.options<OperandRef>());
-    for (Value& value : pixel) value = to_element(value, scope.format().type);
-    return pixel;
+    return to_elements(read_operand(scope, scope.options<OperandRef>()), scope.format().type);
   });
   return draft.finish(add_colour(draft, arguments["value"]));
 }
@@ -65,29 +59,32 @@ AnyExpr normalize(const AnyExpr& input, const Arguments& arguments) {
       NormalizeSpec{draft.add_operand("mean", arguments["mean"]), draft.add_operand("stddev", arguments["stddev"])});
 }
 
-}  // namespace
-
-std::vector<Descriptor> convert_steps() {
+std::vector<Descriptor> steps() {
   return {
-      {"copy", "Copies the input.", {}, {"nppiCopy", "nppsCopy"}, copy},
+      {"copy", "Copies the input.", {}, {"nppiCopy", "nppsCopy"}, copy, moves_pixels},
       {"fill",
        "The input's shape, with one value throughout.",
        {{"value", "a number, one per channel or a constant"}},
        {"nppiSet", "nppsSet", "nppsZero"},
-       fill},
+       fill,
+       moves_pixels},
       {"convert",
        "Changes the element type: rounded half to even, saturated, NaN to the integer 0, and not rescaled.",
        {{"type", "the new element type", {}, type_names}},
        {"nppiConvert", "nppsConvert"},
-       convert},
+       convert,
+       moves_pixels},
       {"normalize",
        "(input - mean) / stddev. Integers up to 16 bits give f32, and wider ones f64.",
        {{"mean", "a number, one per channel or a constant"}, {"stddev", "likewise"}},
        {},
        normalize},
-      {"planar", "Stores one plane per channel: c,h,w.", {}, {}, rearrange<true>},
-      {"packed", "Stores each pixel's channels together: h,w,c.", {}, {}, rearrange<false>},
+      {"planar", "Stores one plane per channel: c,h,w.", {}, {}, rearrange<true>, moves_pixels},
+      {"packed", "Stores each pixel's channels together: h,w,c.", {}, {}, rearrange<false>, moves_pixels},
   };
 }
 
+const Family family("Conversion", steps);
+
+}  // namespace
 }  // namespace onepass::ops

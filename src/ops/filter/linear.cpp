@@ -234,9 +234,7 @@ AnyExpr gradient_magnitude(const AnyExpr& input, const Arguments& arguments) {
 
 constexpr std::array<std::string_view, 2> norm_names{"l1", "l2"};
 
-}  // namespace
-
-std::vector<Descriptor> linear_filter_steps() {
+std::vector<Descriptor> steps() {
   return {
       {"gaussian",
        "Gaussian blur.",
@@ -267,4 +265,7 @@ std::vector<Descriptor> linear_filter_steps() {
   };
 }
 
+const Family family("Filters", steps);
+
+}  // namespace
 }  // namespace onepass::ops

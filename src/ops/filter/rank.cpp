@@ -184,9 +184,7 @@ AnyExpr median(const AnyExpr& input, const Arguments& arguments) {
   return finish_window(draft, arguments);
 }
 
-}  // namespace
-
-std::vector<Descriptor> rank_filter_steps() {
+std::vector<Descriptor> steps() {
   return {
       {"median",
        "The middle value of a window: the upper one for an even count. NaN sorts last.",
@@ -206,4 +204,7 @@ std::vector<Descriptor> rank_filter_steps() {
   };
 }
 
+const Family family("Filters", steps);
+
+}  // namespace
 }  // namespace onepass::ops

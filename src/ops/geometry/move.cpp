@@ -57,13 +57,16 @@ AnyExpr padded(std::string_view step, const AnyExpr& input, Size size, Size orig
   return draft.finish(add_border(draft, border, value));
 }
 
-std::vector<Descriptor> move_steps() {
+namespace {
+
+std::vector<Descriptor> steps() {
   return {
       {"crop",
        "A rectangle inside the image. Later steps see nothing around it.",
        {{"x", "the left column"}, {"y", "the top row"}, {"width", "in pixels"}, {"height", "in pixels"}},
        {},
-       crop},
+       crop,
+       moves_pixels},
       {"pad",
        "Adds a border, which may be wider than the image.",
        {{"left", "in pixels", "0"},
@@ -73,9 +76,13 @@ std::vector<Descriptor> move_steps() {
         border_parameter("constant"),
         border_value_parameter},
        {"nppiCopyConstBorder", "nppiCopyReplicateBorder", "nppiCopyWrapBorder"},
-       pad},
-      {"transpose", "Swaps rows and columns.", {}, {"nppiTranspose"}, transpose},
+       pad,
+       moves_pixels},
+      {"transpose", "Swaps rows and columns.", {}, {"nppiTranspose"}, transpose, moves_pixels},
   };
 }
 
+const Family family("Geometry", steps);
+
+}  // namespace
 }  // namespace onepass::ops

@@ -139,9 +139,7 @@ AnyExpr crop_resize(const AnyExpr& input, const Arguments& arguments) {
 
 constexpr std::array<std::string_view, 3> align_names{"center", "corners", "npp"};
 
-}  // namespace
-
-std::vector<Descriptor> resize_steps() {
+std::vector<Descriptor> steps() {
   const Parameter width{"width", "of the result"};
   const Parameter height{"height", "of the result"};
   const Parameter interpolation{"interpolation", "how pixels are blended", "linear", interpolation_names};
@@ -152,12 +150,14 @@ std::vector<Descriptor> resize_steps() {
        "Scales to a new size.",
        {width, height, interpolation, antialias, align},
        {"nppiResize", "nppiResizeBatch"},
-       resize},
+       resize,
+       moves_pixels},
       {"letterbox",
        "Resizes with the aspect kept, and centres the result between bars.",
        {width, height, {"value", "the colour of the bars", "114"}, interpolation, antialias, align},
        {},
-       letterbox},
+       letterbox,
+       moves_pixels},
       {"crop_resize",
        "A batch with one resized crop per box. Where a box leaves the image, the edge repeats.",
        {{"boxes", "an array with a row of x, y, width, height per box; for a batch, each row starts with the item"},
@@ -165,8 +165,12 @@ std::vector<Descriptor> resize_steps() {
         height,
         point_interpolation_parameter},
        {"nppiResizeBatch_Advanced"},
-       crop_resize},
+       crop_resize,
+       moves_pixels},
   };
 }
 
+const Family family("Geometry", steps);
+
+}  // namespace
 }  // namespace onepass::ops

@@ -115,20 +115,20 @@ std::vector<Parameter> warp_parameters(std::string_view matrix) {
           border_value_parameter};
 }
 
-}  // namespace
-
-std::vector<Descriptor> warp_steps() {
+std::vector<Descriptor> steps() {
   return {
       {"warp_affine",
        "Maps the source to the destination by a 2x3 matrix, with pixel centres at integers.",
        warp_parameters("2 rows of 3"),
        {"nppiWarpAffine", "nppiWarpAffineBack"},
-       warp<false>},
+       warp<false>,
+       moves_pixels},
       {"warp_perspective",
        "Maps the source to the destination by a 3x3 matrix, with pixel centres at integers.",
        warp_parameters("3 rows of 3"),
        {"nppiWarpPerspective", "nppiWarpPerspectiveBack"},
-       warp<true>},
+       warp<true>,
+       moves_pixels},
       {"remap",
        "Samples the input at the positions in two maps, which give the result its size.",
        {{"x", "an array of source columns"},
@@ -137,8 +137,12 @@ std::vector<Descriptor> warp_steps() {
         border_parameter("constant"),
         border_value_parameter},
        {"nppiRemap"},
-       remap},
+       remap,
+       moves_pixels},
   };
 }
 
+const Family family("Geometry", steps);
+
+}  // namespace
 }  // namespace onepass::ops

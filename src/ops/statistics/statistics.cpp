@@ -177,9 +177,7 @@ AnyExpr histogram(const AnyExpr& input, const Arguments& arguments) {
                       high == std::rint(high) && std::abs(low) <= 0x1p17 && range * bins <= 0x1p20);
 }
 
-}  // namespace
-
-std::vector<Descriptor> statistics_steps() {
+std::vector<Descriptor> steps() {
   return {
       {"min_index",
        "The least value per channel and its first position: value, x, y. NaN is skipped.",
@@ -214,4 +212,7 @@ std::vector<Descriptor> statistics_steps() {
   };
 }
 
+const Family family("Statistics", steps);
+
+}  // namespace
 }  // namespace onepass::ops

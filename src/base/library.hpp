@@ -1,4 +1,4 @@
-// A shared library opened at run time, so that onepass builds and starts where CUDA is not installed.
+// A shared library opened at run time, so that onepass builds and starts where it is not installed.
 #pragma once
 
 #include <dlfcn.h>
@@ -8,7 +8,7 @@
 
 #include "base/fail.hpp"
 
-namespace onepass::cuda {
+namespace onepass {
 
 class Library {
  public:
@@ -34,7 +34,7 @@ class Library {
 
   Symbol operator[](const char* symbol) const {
     void* address = dlsym(handle_, symbol);
-    if (address == nullptr) fail("{} is too old: it lacks {}, and onepass needs CUDA 12 or newer", name_, symbol);
+    if (address == nullptr) fail("{} is too old for onepass: it lacks {}", name_, symbol);
     return {address};
   }
 
@@ -43,4 +43,4 @@ class Library {
   std::string name_;
 };
 
-}  // namespace onepass::cuda
+}  // namespace onepass
