@@ -1,7 +1,7 @@
 find_package(TBB REQUIRED)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET GLOBAL libjpeg spng libexif)
+pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET GLOBAL libjpeg spng libexif libtiff-4>=4.5)
 find_path(FP16_INCLUDE_DIR fp16.h REQUIRED)
 
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedTexts.cmake)
@@ -42,7 +42,7 @@ set_source_files_properties(${row_kernels} PROPERTIES COMPILE_OPTIONS "-fno-math
 file(GLOB io_sources CONFIGURE_DEPENDS io/*.cpp)
 add_library(onepass_io SHARED ${io_sources})
 target_link_libraries(onepass_io PUBLIC onepass PRIVATE $<BUILD_INTERFACE:onepass_internals> nlohmann_json::nlohmann_json
-                      PkgConfig::CODECS)
+                      PkgConfig::CODECS ${CMAKE_DL_LIBS})
 
 set_target_properties(onepass_io PROPERTIES EXPORT_NAME io)
 set_target_properties(onepass onepass_io PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

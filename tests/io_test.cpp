@@ -1,5 +1,9 @@
 #include <spng.h>
 
+#include <onepass/gpu_jpeg.hpp>
+#include <onepass/raw_frames.hpp>
+#include <sstream>
+
 #include "support.hpp"
 
 namespace onepass::test {
@@ -50,7 +54,7 @@ TEST_F(Files, BadNpyIsRefused) {
     EXPECT_THAT([&] { read_npy("{'descr': " + type + ", 'fortran_order': False, 'shape': " + shape + "}", "abcd"); },
                 fails_with(words));
   };
-  refused("'<c8'", "(1,)", "'<c8' is not supported");
+  refused("'<u8'", "(1,)", "'<u8' is not supported");
   refused("'|u1'", "(9,)", "expected 9 bytes of data, got 4");
   refused("'|u1'", "(99999999, 99999999)", "over the limit");
   refused("'|u1'", "(-1,)", "shape");
@@ -103,7 +107,7 @@ TEST_F(Files, JpegOpensUpright) {
 }
 
 TEST_F(Files, DamagedOrOversizedPicturesAreRefused) {
-  for (const std::string name : {"a.jpg", "a.png"}) {
+  for (const std::string name : {"a.jpg", "a.png", "a.tif"}) {
     write(name, random_host(image_shape(Type::u8, 3, {64, 64})));
     EXPECT_THAT([&] { read_array(folder / name, stream, {.max_pixels = 4095}); },
                 fails_with("over the limit of 4095 pixels"));
@@ -112,7 +116,7 @@ TEST_F(Files, DamagedOrOversizedPicturesAreRefused) {
     EXPECT_THAT([&] { read(name); }, fails_with(name + ": bad"));
   }
   write_text(folder / "a.jpg", "hello");
-  EXPECT_THAT([&] { read("a.jpg"); }, fails_with("not a JPEG, PNG or NPY"));
+  EXPECT_THAT([&] { read("a.jpg"); }, fails_with("not a JPEG, PNG, TIFF or NPY"));
   EXPECT_THAT([&] { read("missing.png"); }, fails_with("No such file"));
 }
 
@@ -134,6 +138,64 @@ TEST_F(Files, ARefusedWriteKeepsTheOldFile) {
   EXPECT_THAT([&] { write("nowhere/a.npy", row_of(Type::u8, {1})); }, fails_with("cannot write"));
   EXPECT_EQ(read_text(folder / "a.png"), "old");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder / ""), {}), 1);
+}
+
+TEST_F(Files, TiffKeepsTypesChannelsAndPages) {
+  for (const Host& host : hosts_of_all_types({7, 5})) {
+    if (host.shape.type == Type::bf16) continue;
+    const Array copy = decode_array(encode_array(upload(host, stream), "tiff", stream), stream);
+    EXPECT_TRUE(same(download(copy, stream), host));
+  }
+  Shape pages = image_shape(Type::u16, 3, {300, 200});
+  pages.batched = true;
+  pages.items = 3;
+  write("pages.tif", random_host(pages));
+  EXPECT_TRUE(same(read("pages.tif"), random_host(pages)));
+  EXPECT_THAT([&] { read_array(folder / "pages.tif", stream, {.max_pixels = 60000}); },
+              fails_with("3 x 300x200 is over"));
+}
+
+TEST_F(Files, ADraftIsTheSmallestThatIsLargeEnough) {
+  write("a.jpg", random_host(image_shape(Type::u8, 3, {160, 80})));
+  const auto size = [&](Size draft) { return read_array(folder / "a.jpg", stream, {.draft = draft}).shape().size(); };
+  EXPECT_EQ(size({20, 10}), (Size{20, 10}));
+  EXPECT_EQ(size({20, 11}), (Size{40, 20}));
+  EXPECT_EQ(size({500, 1}), (Size{160, 80}));
+}
+
+TEST_F(Files, RawFramesComeWhole) {
+  const Shape shape = raw_frame_shape("nv12", {2, 2});
+  EXPECT_EQ(shape.size(), (Size{2, 3}));
+  std::istringstream input("abcdefghi");
+  std::ostringstream output;
+  write_raw_frame(output, read_raw_frame(input, shape, stream).value(), stream);
+  EXPECT_EQ(output.str(), "abcdef");
+  EXPECT_THAT([&] { read_raw_frame(input, shape, stream); }, fails_with("ends 3 bytes into a frame of 6"));
+  std::istringstream empty;
+  EXPECT_FALSE(read_raw_frame(empty, shape, stream));
+  EXPECT_THAT([] { raw_frame_shape("nv12", {3, 2}); }, fails_with("multiple of 2x2"));
+  EXPECT_THAT([] { raw_frame_shape("rgb", {2, 2}); }, fails_with("rgb24"));
+}
+
+class GpuJpeg : public OnDevice {};
+INSTANTIATE_ON_GPU(GpuJpeg);
+
+TEST_P(GpuJpeg, AgreesWithTheCpuAndNamesABadFile) {
+  const Stream cpu(Device::cpu());
+  const TemporaryFolder folder;
+  const std::vector<std::string> paths{folder / "colour.jpg", folder / "gray.jpg", folder / "other.png"};
+  for (std::size_t k = 0; k < paths.size(); ++k) {
+    const Shape shape = image_shape(Type::u8, k == 1 ? 1 : 3, {101, 67});
+    write_array(paths[k], upload(make_host(shape, [](i64 x, i64 y, int c) { return x + c * y; }), cpu), cpu);
+  }
+  const std::vector<Array> pictures = read_on_gpu(paths, stream());
+  for (std::size_t k = 0; k < paths.size(); ++k) {
+    // The transforms may each be off by 1, and the colour matrix multiplies that by up to 1.8.
+    EXPECT_TRUE(close_to(download(pictures[k], stream()), download(read_array(paths[k], cpu), cpu), 4));
+  }
+  const std::string whole = read_text(paths[0]);
+  write_text(paths[0], whole.substr(0, whole.size() - 200));
+  EXPECT_THAT([&] { read_on_gpu(paths, stream()); }, fails_with("colour.jpg: bad JPEG"));
 }
 
 }  // namespace

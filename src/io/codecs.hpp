@@ -3,28 +3,61 @@
 
 #include <onepass/io.hpp>
 
+#include "base/fail.hpp"
 #include "base/file.hpp"
 
 namespace onepass::io {
 
+/// Dense and zeroed, in the CPU's pool, so that the CPU device takes it without a copy.
 struct HostArray {
+  explicit HostArray(const Shape& of);
+  /// On the stream's device.
+  Array on(const Stream& stream) const;
+
   Shape shape;
-  std::vector<std::byte> data;
+  Array memory;
+  std::span<std::byte> data;
 };
 
-/// Room for a decoded picture, once its size has passed the limit.
-HostArray make_picture(Type type, Size size, int channels, const ReadOptions& options);
-/// Turns the picture as its EXIF data says. `tiff` is that data from its TIFF header on, and may be empty.
-HostArray upright(HostArray picture, Bytes tiff);
+HostArray download(const Array& array, const Stream& stream);
+
+/// Throws if the pictures are over the pixel limit. Several are a batch.
+Shape picture_shape(Type type, Size size, int channels, const ReadOptions& options, i64 count = 1);
+
+/// From 1 to 8. `exif` runs from its TIFF header on, and may be empty.
+int orientation_in(Bytes exif);
+/// A view that shows a stored picture upright.
+Array upright_view(const Array& stored, int orientation);
+HostArray upright(HostArray stored, int orientation);
+
+struct JpegHeader {
+  /// As stored, with CMYK as RGB.
+  Shape shape;
+  int orientation;
+  /// Gray or YCbCr with the usual subsampling, in one Huffman-coded scan whose end is in the file.
+  bool plain;
+};
+JpegHeader inspect_jpeg(Bytes file, const ReadOptions& options);
+bool is_jpeg(Bytes file);
 
 HostArray decode_jpeg(Bytes file, const ReadOptions& options);
 HostArray decode_png(Bytes file, const ReadOptions& options);
+HostArray decode_tiff(Bytes file, const ReadOptions& options);
 HostArray decode_npy(Bytes file);
 
 // The pictures are packed, and RGB if they have colour.
-std::vector<std::byte> encode_jpeg(const HostArray& picture);
+std::vector<std::byte> encode_jpeg(const HostArray& picture, int quality);
 std::vector<std::byte> encode_png(const HostArray& picture);
+std::vector<std::byte> encode_tiff(const HostArray& pages);
 /// What comes before the data.
 std::string npy_header(const Shape& shape);
+
+/// Puts `name` in front of any error.
+template <class Action>
+auto naming(std::string_view name, const Action& action) try {
+  return action();
+} catch (const Error& error) {
+  fail("{}: {}", name, error.what());
+}
 
 }  // namespace onepass::io

@@ -72,41 +72,98 @@ void limit_scans(j_common_ptr codec) {
     ERREXIT1(codec, JERR_BAD_SCAN_SCRIPT, max_scans);
 }
 
-}  // namespace
+/// A file whose header has been read.
+class Decoder {
+ public:
+  explicit Decoder(Bytes file) {
+    progress_.progress_monitor = limit_scans;
+    codec_.err = &errors_;
+    errors_.run([&] {
+      jpeg_create_decompress(&codec_);
+      codec_.progress = &progress_;
+      jpeg_mem_src(&codec_, reinterpret_cast<const unsigned char*>(file.data()), file.size());
+      jpeg_save_markers(&codec_, JPEG_APP0 + 1, 0xffff);
+      jpeg_read_header(&codec_, TRUE);
+    });
+  }
 
-HostArray decode_jpeg(Bytes file, const ReadOptions& options) {
-  Errors errors;
-  jpeg_progress_mgr progress{};
-  progress.progress_monitor = limit_scans;
-  jpeg_decompress_struct codec{};
-  codec.err = &errors;
-  const std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> owner(&codec, jpeg_destroy_decompress);
-  errors.run([&] {
-    jpeg_create_decompress(&codec);
-    codec.progress = &progress;
-    jpeg_mem_src(&codec, reinterpret_cast<const unsigned char*>(file.data()), file.size());
-    jpeg_save_markers(&codec, JPEG_APP0 + 1, 0xffff);
-    jpeg_read_header(&codec, TRUE);
-  });
-  const bool has_inks = codec.out_color_space == JCS_CMYK;
-  HostArray picture =
-      make_picture(Type::u8, {codec.image_width, codec.image_height}, has_inks ? 3 : codec.num_components, options);
-  std::vector<JSAMPLE> inks(has_inks ? 4 * picture.shape.width : 0);
-  errors.run([&] {
-    jpeg_start_decompress(&codec);
-    while (codec.output_scanline < codec.output_height) {
-      auto* row = reinterpret_cast<JSAMPLE*>(
-          &picture.data[codec.output_scanline * picture.shape.width * picture.shape.channels]);
-      JSAMPROW target = has_inks ? inks.data() : row;
-      jpeg_read_scanlines(&codec, &target, 1);
-      inks_to_rgb(inks, row);
-    }
-  });
-  return upright(std::move(picture), exif_of(codec));
+  JpegHeader header(const ReadOptions& options) {
+    return {picture_shape(Type::u8, {codec_.image_width, codec_.image_height}, has_inks() ? 3 : codec_.num_components,
+                          options),
+            orientation_in(exif_of(codec_)), false};
+  }
+
+  bool is_plain() {
+    const std::span components(codec_.comp_info, codec_.num_components);
+    const auto unsampled = [](const jpeg_component_info& each) { return each.h_samp_factor * each.v_samp_factor == 1; };
+    const std::string_view rest(reinterpret_cast<const char*>(codec_.src->next_input_byte),
+                                codec_.src->bytes_in_buffer);
+    const bool colour = codec_.jpeg_color_space == JCS_YCbCr && unsampled(components[1]) && unsampled(components[2]) &&
+                        components[0].h_samp_factor <= 2 && components[0].v_samp_factor <= components[0].h_samp_factor;
+    return (colour || (components.size() == 1 && unsampled(components[0]))) && codec_.arith_code == 0 &&
+           jpeg_has_multiple_scans(&codec_) == 0 && rest.find("\xff\xd9") != std::string_view::npos;
+  }
+
+  /// At 1 / `reduction` of the size.
+  HostArray pixels(Shape shape, unsigned reduction) {
+    codec_.scale_num = 1;
+    codec_.scale_denom = reduction;
+    errors_.run([&] { jpeg_start_decompress(&codec_); });
+    shape.width = codec_.output_width;
+    shape.height = codec_.output_height;
+    HostArray picture(shape);
+    std::vector<JSAMPLE> inks(has_inks() ? 4 * shape.width : 0);
+    errors_.run([&] {
+      while (codec_.output_scanline < codec_.output_height) {
+        auto* row = reinterpret_cast<JSAMPLE*>(&picture.data[codec_.output_scanline * shape.width * shape.channels]);
+        JSAMPROW target = has_inks() ? inks.data() : row;
+        jpeg_read_scanlines(&codec_, &target, 1);
+        inks_to_rgb(inks, row);
+      }
+    });
+    return picture;
+  }
+
+ private:
+  bool has_inks() const { return codec_.out_color_space == JCS_CMYK; }
+
+  Errors errors_;
+  jpeg_progress_mgr progress_{};
+  jpeg_decompress_struct codec_{};
+  std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> owner_{&codec_, jpeg_destroy_decompress};
+};
+
+unsigned reduction_for(const JpegHeader& header, Size draft) {
+  if (header.orientation >= 5) std::swap(draft.width, draft.height);
+  unsigned reduction = draft == Size{} ? 1 : 8;
+  while (reduction > 1 &&
+         (header.shape.width / reduction < draft.width || header.shape.height / reduction < draft.height)) {
+    reduction /= 2;
+  }
+  return reduction;
 }
 
-std::vector<std::byte> encode_jpeg(const HostArray& picture) {
-  constexpr int quality = 95;
+}  // namespace
+
+bool is_jpeg(Bytes file) {
+  return std::string_view(reinterpret_cast<const char*>(file.data()), file.size()).starts_with("\xff\xd8\xff");
+}
+
+JpegHeader inspect_jpeg(Bytes file, const ReadOptions& options) {
+  Decoder decoder(file);
+  JpegHeader header = decoder.header(options);
+  header.plain = decoder.is_plain();
+  return header;
+}
+
+HostArray decode_jpeg(Bytes file, const ReadOptions& options) {
+  Decoder decoder(file);
+  const JpegHeader header = decoder.header(options);
+  return upright(decoder.pixels(header.shape, reduction_for(header, options.draft)), header.orientation);
+}
+
+std::vector<std::byte> encode_jpeg(const HostArray& picture, int quality) {
+  if (quality < 1 || quality > 100) fail("expected a quality from 1 to 100, got {}", quality);
   const Shape& shape = picture.shape;
   if (shape.type != Type::u8 || shape.channels % 2 == 0) {
     fail("JPEG holds u8 with 1 or 3 channels, got {}; use .png or .npy", to_string(shape));
@@ -130,8 +187,7 @@ std::vector<std::byte> encode_jpeg(const HostArray& picture) {
     jpeg_mem_dest(&codec, &bytes, &size);
     jpeg_start_compress(&codec, TRUE);
     while (codec.next_scanline < codec.image_height) {
-      auto* row = reinterpret_cast<JSAMPLE*>(
-          const_cast<std::byte*>(&picture.data[codec.next_scanline * shape.width * shape.channels]));
+      auto* row = reinterpret_cast<JSAMPLE*>(&picture.data[codec.next_scanline * shape.width * shape.channels]);
       jpeg_write_scanlines(&codec, &row, 1);
     }
     jpeg_finish_compress(&codec);

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <onepass/axes.hpp>
 
 #include "base/fail.hpp"
 #include "base/math.hpp"
-#include "base/shape.hpp"
 #include "io/codecs.hpp"
 
 namespace onepass::io {
@@ -45,38 +45,20 @@ Header parse_header(std::string_view literal) try {
   fail("bad NPY: the header is malformed");
 }
 
-Type type_of_code(std::string_view code) {
+Format format_of_code(std::string_view code) {
   const std::string_view kind = code.substr(code.empty() ? 0 : 1);
+  if (kind == "c8" || kind == "c16") return {.type = kind == "c8" ? Type::f32 : Type::f64, .complex = true};
   const auto* found = std::ranges::find(type_codes, kind == "b1" ? "u1" : kind);
   if (found == type_codes.end()) {
-    fail("the NumPy type '{}' is not supported; use bool, int8 to int64, uint8 to uint32, or float16 to float64", code);
+    fail(
+        "the NumPy type '{}' is not supported; use bool, int8 to int64, uint8 to uint32, float16 to float64, complex64 "
+        "or complex128",
+        code);
   }
-  return static_cast<Type>(found - type_codes.begin());
+  return {.type = static_cast<Type>(found - type_codes.begin())};
 }
 
-Shape shape_of(Type type, const std::vector<i64>& extents) {
-  const std::size_t rank = extents.size();
-  if (rank > 4 || (rank > 2 && (extents.back() < 1 || extents.back() > max_channels))) {
-    fail("expected the shape n; h,w; h,w,c; or n,h,w,c, with 1 to {} channels c; got {}", max_channels,
-         fmt::join(extents, ","));
-  }
-  Shape shape{{.type = type,
-               .form = rank == 0   ? Form::constant
-                       : rank == 1 ? Form::vector
-                                   : Form::image,
-               .batched = rank == 4}};
-  auto next = extents.begin();
-  if (rank == 4) shape.items = *next++;
-  if (rank >= 2) shape.height = *next++;
-  if (rank >= 1) shape.width = *next++;
-  if (rank >= 3) shape.channels = static_cast<u8>(*next);
-  shape.channel_axis = rank >= 3 && shape.channels == 1;
-  check_shape(shape);
-  return shape;
-}
-
-std::vector<std::byte> to_row_major(Bytes data, const std::vector<i64>& extents, std::size_t element_bytes) {
-  std::vector<std::byte> ordered(data.size());
+void to_row_major(Bytes data, const std::vector<i64>& extents, std::size_t element_bytes, std::byte* ordered) {
   for (std::size_t from = 0; from < data.size() / element_bytes; ++from) {
     std::size_t rest = from;
     std::size_t to = 0;
@@ -86,7 +68,6 @@ std::vector<std::byte> to_row_major(Bytes data, const std::vector<i64>& extents,
     }
     std::memcpy(&ordered[to * element_bytes], &data[from * element_bytes], element_bytes);
   }
-  return ordered;
 }
 
 }  // namespace
@@ -104,14 +85,18 @@ HostArray decode_npy(Bytes file) {
   if (length > std::min(max_header_bytes, file.size())) fail("bad NPY: a header of {} bytes is too long", length);
 
   const Header header = parse_header({reinterpret_cast<const char*>(file.data()), length});
-  const Shape shape = shape_of(type_of_code(header.type), header.extents);
+  const Shape shape = shape_of(format_of_code(header.type), header.extents, usual_axes(header.extents.size()));
   file = file.subspan(length);
   if (std::ssize(file) < shape.bytes()) fail("bad NPY: expected {} bytes of data, got {}", shape.bytes(), file.size());
   file = file.first(shape.bytes());
 
   const int size = size_of(shape.type);
-  HostArray array{
-      shape, header.column_major ? to_row_major(file, header.extents, size) : std::vector(file.begin(), file.end())};
+  HostArray array(shape);
+  if (header.column_major) {
+    to_row_major(file, header.extents, shape.complex ? 2 * size : size, array.data.data());
+  } else {
+    std::ranges::copy(file, array.data.begin());
+  }
   if (header.type.starts_with('>')) {
     for (auto element = array.data.begin(); element != array.data.end(); element += size)
       std::reverse(element, element + size);
@@ -120,18 +105,12 @@ HostArray decode_npy(Bytes file) {
 }
 
 std::string npy_header(const Shape& shape) {
-  std::vector<i64> extents;
-  if (shape.batched) extents.push_back(shape.items);
-  if (shape.planar) extents.push_back(shape.channels);
-  if (shape.form == Form::image) extents.push_back(shape.height);
-  if (shape.form != Form::constant) extents.push_back(shape.width);
-  const bool shows_channels = shape.channels > 1 || shape.channel_axis || shape.form == Form::constant ||
-                              (shape.batched && shape.form == Form::image);
-  if (!shape.planar && shows_channels) extents.push_back(shape.channels);
-
+  const Axes axes = axes_of(shape);
+  const std::string code = axes.complex ? fmt::format("c{}", 2 * size_of(shape.type))
+                                        : std::string(type_codes.at(static_cast<std::size_t>(shape.type)));
   constexpr i64 prefix_bytes = 10;
-  std::string dict = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({},), }}",
-                                 type_codes.at(static_cast<std::size_t>(shape.type)), fmt::join(extents, ", "));
+  std::string dict =
+      fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({},), }}", code, fmt::join(axes.extents, ", "));
   dict.resize(round_up(prefix_bytes + std::ssize(dict) + 1, 64) - prefix_bytes - 1, ' ');
   dict += '\n';
   return std::string(magic) +

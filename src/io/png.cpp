@@ -49,12 +49,12 @@ HostArray decode_png(Bytes file, const ReadOptions& options) {
   const int transparent = spng_get_trns(context.get(), &transparency);
   if (transparent != SPNG_ECHUNKAVAIL) check(transparent);
   const auto [channels, format] = decoding_for(header, transparent == 0);
-  HostArray picture =
-      make_picture(header.bit_depth == 16 ? Type::u16 : Type::u8, {header.width, header.height}, channels, options);
+  HostArray picture(
+      picture_shape(header.bit_depth == 16 ? Type::u16 : Type::u8, {header.width, header.height}, channels, options));
   check(spng_decode_image(context.get(), picture.data.data(), picture.data.size(), format, SPNG_DECODE_TRNS));
   spng_exif exif{};
   if (spng_get_exif(context.get(), &exif) != 0) return picture;
-  return upright(std::move(picture), std::as_bytes(std::span(exif.data, exif.length)));
+  return upright(std::move(picture), orientation_in(std::as_bytes(std::span(exif.data, exif.length))));
 }
 
 std::vector<std::byte> encode_png(const HostArray& picture) {
@@ -63,7 +63,7 @@ std::vector<std::byte> encode_png(const HostArray& picture) {
   constexpr int quick_compression = 2;
   const Shape& shape = picture.shape;
   if (shape.type != Type::u8 && shape.type != Type::u16) {
-    fail("PNG holds u8 or u16, got {}; convert it, or use .npy", to_string(shape));
+    fail("PNG holds u8 or u16, got {}; convert it, or use .tiff or .npy", to_string(shape));
   }
   const Context context(spng_ctx_new(SPNG_CTX_ENCODER), spng_ctx_free);
   spng_ihdr header{};
