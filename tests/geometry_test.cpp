@@ -1,37 +1,12 @@
 #include <cmath>
-#include <numbers>
 
-#include "support.hpp"
+#include "sampling.hpp"
 
 namespace onepass::test {
 namespace {
 using testing::ElementsAre;
 
 constexpr std::array<std::string_view, 4> interpolations{"nearest", "linear", "cubic", "lanczos"};
-
-Number kernel_at(std::string_view interpolation, Number offset, Number a = -0.75) {
-  const Number d = std::abs(offset);
-  const Number angle = std::numbers::pi_v<Number> * d;
-  if (interpolation == "nearest") return offset > -0.5 && offset <= 0.5 ? 1 : 0;
-  if (interpolation == "linear") return std::max<Number>(1 - d, 0);
-  if (interpolation == "lanczos")
-    return d == 0 ? 1 : d < 3 ? 3 * std::sin(angle) * std::sin(angle / 3) / (angle * angle) : 0;
-  return d < 1 ? (a + 2) * d * d * d - (a + 3) * d * d + 1 : d < 2 ? a * (d * d * d - 5 * d * d + 8 * d - 4) : 0;
-}
-
-Number sample(const Host& host, Number x, Number y, int c, std::string_view interpolation, Border border,
-              Number outside = 0) {
-  Number sum = 0;
-  Number total = 0;
-  for (i64 row = std::llround(y) - 3; row <= std::llround(y) + 3; ++row) {
-    for (i64 column = std::llround(x) - 3; column <= std::llround(x) + 3; ++column) {
-      const Number weight = kernel_at(interpolation, column - x) * kernel_at(interpolation, row - y);
-      sum += weight * host.bordered(column, row, c, border, outside);
-      total += weight;
-    }
-  }
-  return sum / total;
-}
 
 /// `weight(axis, result index, source index)`, normalised over the image.
 Host weighted_mean(const Host& host, Size size, const std::function<Number(int, i64, i64)>& weight) {

@@ -5,7 +5,19 @@
 
 namespace onepass {
 
-enum class Interpolation : std::uint8_t { nearest, linear, cubic, lanczos, area };
+/// `bspline`, `catmull_rom` and `b05c03` are the two-parameter cubics with (B, C) = (1, 0), (0, 0.5) and (0.5, 0.3).
+/// `lagrange` is the cubic through the four nearest pixels.
+enum class Interpolation : std::uint8_t {
+  nearest,
+  linear,
+  cubic,
+  lanczos,
+  bspline,
+  catmull_rom,
+  b05c03,
+  lagrange,
+  area
+};
 enum class Align : std::uint8_t { center, corners, npp };
 
 inline ImageStep crop(const Rect& rect) {
@@ -116,10 +128,9 @@ struct WarpOptions {
 };
 
 namespace detail {
-inline ImageStep warp(std::string_view step, const std::vector<std::vector<double>>& matrix,
-                      const WarpOptions& options) {
+inline ImageStep warp(std::string_view step, const Operand& matrix, const WarpOptions& options) {
   const bool sized = options.size != Size{};
-  return ImageStep(step, {{"matrix", Operand::matrix(matrix)},
+  return ImageStep(step, {{"matrix", matrix},
                           {"width", sized ? options.size.width : Operand()},
                           {"height", sized ? options.size.height : Operand()},
                           {"inverse", options.inverse},
@@ -131,12 +142,12 @@ inline ImageStep warp(std::string_view step, const std::vector<std::vector<doubl
 
 /// Two rows of three. The matrix maps the source to the destination, with pixel centres at integers.
 inline ImageStep warp_affine(const std::vector<std::vector<double>>& matrix, const WarpOptions& options = {}) {
-  return detail::warp("warp_affine", matrix, options);
+  return detail::warp("warp_affine", Operand::matrix(matrix), options);
 }
 
 /// Three rows of three.
 inline ImageStep warp_perspective(const std::vector<std::vector<double>>& matrix, const WarpOptions& options = {}) {
-  return detail::warp("warp_perspective", matrix, options);
+  return detail::warp("warp_perspective", Operand::matrix(matrix), options);
 }
 
 struct RemapOptions {

@@ -56,11 +56,11 @@ Taps taps_around(Interpolation interpolation, const Value& index, const Value& f
   Taps taps;
   if (interpolation == Interpolation::linear) {
     taps.weights = {1 - t, t};
-  } else if (interpolation == Interpolation::cubic) {
-    taps.weights = {cubic_far(1 + t, opencv_cubic), cubic_near(t, opencv_cubic), cubic_near(1 - t, opencv_cubic),
-                    cubic_far(2 - t, opencv_cubic)};
-  } else {
+  } else if (interpolation == Interpolation::lanczos) {
     taps.weights = lanczos_weights(t);
+  } else {
+    taps.weights = {cubic_weight(interpolation, 1 + t, true), cubic_weight(interpolation, t, false),
+                    cubic_weight(interpolation, 1 - t, false), cubic_weight(interpolation, 2 - t, true)};
   }
   const int count = static_cast<int>(taps.weights.size());
   for (int k = 0; k < count; ++k) taps.positions.push_back(index + (k + 1 - count / 2));

@@ -1,6 +1,8 @@
 // Steps that move whole pixels.
 #include "ops/geometry/move.hpp"
 
+#include <onepass/steps/transform.hpp>
+
 #include "base/shape.hpp"
 #include "ops/border.hpp"
 #include "ops/families.hpp"
@@ -42,6 +44,17 @@ AnyExpr transpose(const AnyExpr& input, const Arguments& arguments) {
   return draft.finish();
 }
 
+Pixel flip_formula(Scope& scope) {
+  const auto direction = scope.options<Flip>();
+  return scope.read(0, direction == Flip::vertical ? scope.x() : scope.width() - 1 - scope.x(),
+                    direction == Flip::horizontal ? scope.y() : scope.height() - 1 - scope.y());
+}
+
+AnyExpr flip(const AnyExpr& input, const Arguments& arguments) {
+  require_image(input.shape());
+  return Draft(arguments.step(), Kind::map, input, flip_formula).finish(arguments.choice<Flip>("direction"));
+}
+
 }  // namespace
 
 AnyExpr padded(std::string_view step, const AnyExpr& input, Size size, Size origin, Border border,
@@ -59,6 +72,8 @@ AnyExpr padded(std::string_view step, const AnyExpr& input, Size size, Size orig
 
 namespace {
 
+constexpr std::array<std::string_view, 3> flip_names{"horizontal", "vertical", "both"};
+
 std::vector<Descriptor> steps() {
   return {
       {"crop",
@@ -66,6 +81,12 @@ std::vector<Descriptor> steps() {
        {{"x", "the left column"}, {"y", "the top row"}, {"width", "in pixels"}, {"height", "in pixels"}},
        {},
        crop,
+       moves_pixels},
+      {"flip",
+       "Mirrors the image, or reverses a vector.",
+       {{"direction", "horizontal swaps left and right, and vertical swaps top and bottom", "horizontal", flip_names}},
+       {"nppiMirror"},
+       flip,
        moves_pixels},
       {"pad",
        "Adds a border, which may be wider than the image.",

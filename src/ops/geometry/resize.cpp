@@ -1,4 +1,4 @@
-// resize, letterbox and crop_resize.
+// resize, resize_by, letterbox and crop_resize.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -16,9 +16,14 @@ namespace {
 // Linear finds its positions in fixed point, which is precise at any size and needs no table.
 enum AxisSlot { step_slot, offset_slot, bits_slot, unit_slot, axis_slots };
 
-void add_fixed_point_axis(Draft& draft, i64 from, i64 to, Align align) {
-  const Sampling sampling = sampling_for(from, to, align);
-  const int bits = 61 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(from)));
+/// The largest magnitude of a source position.
+Number reach_of(const Sampling& sampling, i64 to) {
+  return std::max(std::abs(sampling.offset), std::abs((to - 1) * sampling.step + sampling.offset));
+}
+
+void add_fixed_point_axis(Draft& draft, i64 from, i64 to, const Sampling& sampling) {
+  const auto reach = static_cast<std::uint64_t>(std::max<Number>(from, reach_of(sampling, to)));
+  const int bits = 61 - static_cast<int>(std::bit_width(reach));
   const auto one = static_cast<Number>(i64{1} << bits);
   for (const Number number : {sampling.step * one, sampling.offset * one, Number{1} * bits, 1 / one})
     draft.add_number(number);
@@ -51,29 +56,64 @@ Pixel nearest_formula(Scope& scope) {
   return scope.read(0, column, fold(scope.read(3, scope.y(), 0)[0], scope.height(0)));
 }
 
-AnyExpr resized(const AnyExpr& input, const Arguments& arguments, Size size) {
+AnyExpr sampled(const AnyExpr& input, const Arguments& arguments, Size size, const Sampling& across,
+                const Sampling& down) {
   const Shape& shape = input.shape();
-  const ResizeOptions options{arguments.choice<Interpolation>("interpolation"), arguments.choice<bool>("antialias"),
-                              arguments.choice<Align>("align")};
+  const ResizeOptions options{arguments.choice<Interpolation>("interpolation"), arguments.choice<bool>("antialias")};
   const bool nearest = options.interpolation == Interpolation::nearest;
   const bool linear = options.interpolation == Interpolation::linear && !options.antialias;
   if (options.antialias && nearest) fail("nearest cannot antialias; use area");
-  if (options.align != Align::center && options.interpolation == Interpolation::area) fail("area needs align=center");
   Draft draft = nearest || linear
                     ? Draft(arguments.step(), Kind::map, input, nearest ? nearest_formula : linear_formula)
                     : draft_resample(arguments.step(), input);
   draft.resize(size);
   check_shape(draft.node.shape);
   const Scalar real = ir::real_of(shape.type);
-  const auto add = [&](i64 from, i64 to) {
-    if (linear) return add_fixed_point_axis(draft, from, to, options.align);
+  const auto add = [&](i64 from, i64 to, const Sampling& sampling) {
+    if (linear) return add_fixed_point_axis(draft, from, to, sampling);
     std::string key = "resize";
-    append_to_key(key, from, to, options);
-    add_axis(draft, real, key, [&] { return resize_weights(from, to, options); });
+    append_to_key(key, from, to, options, std::bit_cast<i64>(static_cast<double>(sampling.step)),
+                  std::bit_cast<i64>(static_cast<double>(sampling.offset)));
+    add_axis(draft, real, key, [&] { return resize_weights(from, to, sampling, options); });
   };
-  add(shape.width, size.width);
-  add(shape.height, size.height);
+  add(shape.width, size.width, across);
+  add(shape.height, size.height, down);
   return draft.finish(ResampleSpec{{}, real});
+}
+
+AnyExpr resized(const AnyExpr& input, const Arguments& arguments, Size size) {
+  const auto align = arguments.choice<Align>("align");
+  if (align != Align::center && arguments.choice<Interpolation>("interpolation") == Interpolation::area) {
+    fail("area needs align=center");
+  }
+  return sampled(input, arguments, size, sampling_for(input.shape().width, size.width, align),
+                 sampling_for(input.shape().height, size.height, align));
+}
+
+AnyExpr resize_by(const AnyExpr& input, const Arguments& arguments) {
+  require_image(input.shape());
+  const auto axis = [&](std::size_t k, std::string_view name, i64 from) {
+    const double factor = arguments.real_pair("factor").at(k);
+    const double shift = arguments.real_pair("shift").at(k);
+    const double scaled = factor * static_cast<double>(from);
+    if (scaled < 0.5 || factor > max_image_side) {
+      fail("expected a factor that leaves at least one of {} pixels and is at most {}, got {}", from, max_image_side,
+           factor);
+    }
+    const i64 to = arguments.has(name) ? arguments.integer(name, 1, max_image_side)
+                                       : std::llround(std::clamp<double>(scaled + shift, 1, 2 * max_image_side));
+    const Sampling sampling = sampling_by(factor, shift);
+    // Far beyond the source there is only its repeated edge, and the tables would grow without need.
+    const i64 limit = std::min(16 * from + 4096, 2 * max_image_side);
+    if (reach_of(sampling, to) > limit) {
+      fail("expected a shift and a {} that keep source positions within {} of 0, got up to {:.0f}", name, limit,
+           static_cast<double>(reach_of(sampling, to)));
+    }
+    return std::pair(to, sampling);
+  };
+  const auto [width, across] = axis(0, "width", input.shape().width);
+  const auto [height, down] = axis(1, "height", input.shape().height);
+  return sampled(input, arguments, {width, height}, across, down);
 }
 
 Size target_size(const AnyExpr& input, const Arguments& arguments) {
@@ -151,6 +191,17 @@ std::vector<Descriptor> steps() {
        {width, height, interpolation, antialias, align},
        {"nppiResize", "nppiResizeBatch"},
        resize,
+       moves_pixels},
+      {"resize_by",
+       "Scales by exact factors about the top-left corner, and then shifts. Beyond the picture its edge repeats.",
+       {{"factor", "one for both axes, or [x,y]"},
+        {"shift", "in pixels of the result; one for both axes, or [x,y]", "0"},
+        {"width", "of the result; up to the picture's right edge by default", "auto"},
+        {"height", "of the result; down to the picture's bottom edge by default", "auto"},
+        interpolation,
+        antialias},
+       {"nppiResizeSqrPixel", "nppiResizeSqrPixel_Advanced", "nppiGetResizeRect", "nppiGetResizeTiledSourceOffset"},
+       resize_by,
        moves_pixels},
       {"letterbox",
        "Resizes with the aspect kept, and centres the result between bars.",

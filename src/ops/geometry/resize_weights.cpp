@@ -10,20 +10,14 @@
 namespace onepass::ops {
 namespace {
 
-constexpr double pillow_cubic = -0.5;
-
 double sinc(double x) { return x == 0 ? 1 : std::sin(std::numbers::pi * x) / (std::numbers::pi * x); }
-
-int radius_of(Interpolation interpolation) {
-  return interpolation == Interpolation::lanczos ? lanczos_lobes : interpolation == Interpolation::cubic ? 2 : 1;
-}
 
 double filter_at(const ResizeOptions& options, double distance) {
   if (distance >= radius_of(options.interpolation)) return 0;
   if (options.interpolation == Interpolation::linear) return 1 - distance;
   if (options.interpolation == Interpolation::lanczos) return sinc(distance) * sinc(distance / lanczos_lobes);
-  const double a = options.antialias ? pillow_cubic : opencv_cubic;
-  return distance < 1 ? cubic_near(distance, a) : cubic_far(distance, a);
+  const bool pillow = options.antialias && options.interpolation == Interpolation::cubic;
+  return cubic_weight(pillow ? Interpolation::catmull_rom : options.interpolation, distance, distance >= 1);
 }
 
 struct Footprint {
@@ -31,20 +25,26 @@ struct Footprint {
   std::vector<double> weights;
 };
 
-/// In units of 1 / `to` source pixels, where every edge is an integer.
-Footprint area_footprint(i64 from, i64 to, i64 index) {
-  const i64 begin = index * from;
-  const i64 end = begin + from;
-  Footprint footprint{begin / to, {}};
-  for (i64 pixel = footprint.first; pixel * to < end; ++pixel) {
-    footprint.weights.push_back(static_cast<double>(std::min(end, (pixel + 1) * to) - std::max(begin, pixel * to)));
+Footprint area_footprint(const Sampling& sampling, i64 index) {
+  // An edge that misses a pixel's only by rounding must not give that pixel a weight.
+  const auto edge = [&](Number side) {
+    const Number position = (index + side) * sampling.step + sampling.offset + 0.5L;
+    const Number rounding = std::min(1e-15L * (std::abs(position) + sampling.step + 1), sampling.step / 4);
+    return std::abs(position - std::rint(position)) <= rounding ? std::rint(position) : position;
+  };
+  const Number begin = edge(-0.5L);
+  const Number end = edge(0.5L);
+  Footprint footprint{static_cast<i64>(std::floor(begin)), {}};
+  for (Number pixel = footprint.first; pixel < end; ++pixel) {
+    footprint.weights.push_back(static_cast<double>(std::min(end, pixel + 1) - std::max(begin, pixel)));
   }
   return footprint;
 }
 
 /// With antialiasing the filter widens with the step, and stops at the image's edge; without, the edge repeats.
 Footprint filter_footprint(i64 from, const Sampling& sampling, const ResizeOptions& options, i64 index) {
-  const auto centre = static_cast<double>(index * sampling.step + sampling.offset);
+  auto centre = static_cast<double>(index * sampling.step + sampling.offset);
+  if (options.antialias) centre = std::clamp(centre, -0.5, static_cast<double>(from) - 0.5);
   const double stretch = options.antialias ? std::max(1.0, static_cast<double>(sampling.step)) : 1;
   const double radius = stretch * radius_of(options.interpolation);
   auto first = static_cast<i64>(std::floor(centre - radius)) + 1;
@@ -62,14 +62,14 @@ Footprint filter_footprint(i64 from, const Sampling& sampling, const ResizeOptio
 }
 
 /// Adding the step up in an f64 settles ties exactly as Pillow and OpenCV 5 do.
-AxisWeights nearest_pixels(i64 from, i64 to, Align align) {
-  const Sampling sampling = sampling_for(from, to, align);
+AxisWeights nearest_pixels(i64 from, i64 to, const Sampling& sampling) {
+  const bool centred = sampling == sampling_for(from, to, Align::center);
   const double step = static_cast<double>(from) / static_cast<double>(to);
   AxisWeights axis{std::vector<double>(to), 1, {1}};
   double centre = step / 2;
   for (i64 index = 0; index < to; ++index, centre += step) {
     const auto aligned = static_cast<double>(index * sampling.step + sampling.offset + 0.5L);
-    axis.starts[index] = std::floor(align == Align::center ? centre : aligned);
+    axis.starts[index] = std::floor(centred ? centre : aligned);
   }
   return axis;
 }
@@ -83,13 +83,19 @@ Sampling sampling_for(i64 from, i64 to, Align align) {
   return {step, (step - 1) / 2};
 }
 
-AxisWeights resize_weights(i64 from, i64 to, const ResizeOptions& options) {
-  if (options.interpolation == Interpolation::nearest) return nearest_pixels(from, to, options.align);
-  const Sampling sampling = sampling_for(from, to, options.align);
+int radius_of(Interpolation interpolation) {
+  if (interpolation == Interpolation::lanczos) return lanczos_lobes;
+  return interpolation <= Interpolation::linear || interpolation == Interpolation::area ? 1 : 2;
+}
+
+Sampling sampling_by(double factor, double shift) { return {1.0L / factor, (0.5L - shift) / factor - 0.5L}; }
+
+AxisWeights resize_weights(i64 from, i64 to, const Sampling& sampling, const ResizeOptions& options) {
+  if (options.interpolation == Interpolation::nearest) return nearest_pixels(from, to, sampling);
   AxisWeights axis;
   for (i64 index = 0; index < to; ++index) {
     const auto [first, weights] = options.interpolation == Interpolation::area
-                                      ? area_footprint(from, to, index)
+                                      ? area_footprint(sampling, index)
                                       : filter_footprint(from, sampling, options, index);
     axis.starts.push_back(static_cast<double>(first));
     axis.taps = std::max(axis.taps, std::ssize(weights));
