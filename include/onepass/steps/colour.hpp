@@ -6,7 +6,9 @@
 namespace onepass {
 
 enum class YuvMatrix : std::uint8_t { bt601, bt709, bt2020 };
-enum class YuvRange : std::uint8_t { limited, full };
+/// `studio` has the code values of `limited`, and leaves RGB at 16 to 235 too. `analog` has the luma of `full`, and the
+/// U and V of analogue television.
+enum class YuvRange : std::uint8_t { limited, full, studio, analog };
 
 namespace detail {
 struct ToGray : OnImages {
