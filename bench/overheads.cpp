@@ -67,9 +67,18 @@ void print_streaming(const Stream& stream) {
     return static_cast<double>(count * frame.array().shape().bytes()) / times[times.size() / 2] / 1e3;
   };
   const double bare = rate([&](const Image<u8, Rgb>& source) { copy_into(stream, frame, source); });
+  // The bus itself slows an upload while a download runs, and no queue can do better than that.
+  const Stream back(stream.device());
+  const Image<u8, Rgb> result(tensor_size, back);
+  const Image<u8, Rgb> pinned_result(tensor_size, back, Memory::pinned);
+  const double both_ways = rate([&](const Image<u8, Rgb>& source) {
+    copy_into(stream, frame, source);
+    copy_into(back, pinned_result, result);
+  });
   const double streamed = rate([&](const Image<u8, Rgb>& source) { frames.push(source); });
   fmt::print("1080p frames uploaded, letterboxed and downloaded: {:.1f} GB/s, {:.0f}% of a bare upload's {:.1f} GB/s\n",
              streamed, 100 * streamed / bare, bare);
+  fmt::print("The same copies with no order between them and no kernel: {:.1f} GB/s\n", both_ways);
 }
 
 void print_memory(const Data& data) {

@@ -108,7 +108,7 @@ TEST_P(Running, BadInputIsRefusedAndTheDestinationKept) {
   refused(median(5000), "4095");
   refused(normalize(0, 0), "stddev");
   refused(histogram(4, 1, 1), "low");
-  refused(min_index() | copy(), "statistic");
+  refused(min_index() | copy(), "a result with the parts value, x, y");
   refused(gray(), "expected the destination to be 4x3 u8 image, got 4x3 u8 image, 3 channels");
   EXPECT_THAT(destination.to_host(stream()), Each(9));
 

@@ -12,7 +12,7 @@ class FrameQueue {
  public:
   /// `pipeline` turns a frame like `example` into an expression. The example's device does the work.
   template <class Pipeline>
-  FrameQueue(const Frame& example, const Pipeline& pipeline, int depth = 3) {
+  FrameQueue(const Frame& example, const Pipeline& pipeline, int depth = 3) : uploads_(example.array().device()) {
     if (depth < 1) throw Error("FrameQueue: expected a depth of at least 1, got " + std::to_string(depth));
     for (int k = 0; k < depth; ++k) {
       const Stream stream(example.array().device());
@@ -27,12 +27,12 @@ class FrameQueue {
   /// Blocks while `depth` frames are in flight. The host must leave the frame alone until its result is ready; pinned
   /// frames upload fastest. The result is in pinned memory of its own.
   Pending<Result> push(const Frame& frame) {
-    return submit([&](const Slot& slot) { copy_into(slot.stream, slot.frame, frame); });
+    return submit([&](const Slot& slot) { copy_into(uploads_, slot.frame, frame); });
   }
 
   /// From dense host data, which the caller may reuse as soon as this returns.
   Pending<Result> push(std::span<const typename Frame::Element> frame) {
-    return submit([&](const Slot& slot) { copy_into(slot.stream, slot.frame, frame); });
+    return submit([&](const Slot& slot) { copy_into(uploads_, slot.frame, frame); });
   }
 
  private:
@@ -52,6 +52,8 @@ class FrameQueue {
     return result;
   }
 
+  /// One for all, since uploads side by side would end together and leave the bus idle.
+  Stream uploads_;
   std::vector<Slot> slots_;
   std::size_t next_ = 0;
 };

@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "ir/direct.hpp"
 #include "ir/guards.hpp"
-#include "ir/runs.hpp"
 
 namespace onepass::cpu {
 namespace {
@@ -60,7 +60,7 @@ class Scheduler {
         code_.delays.insert(code_.delays.begin(), id);
       } else if (instruction.op == Op::load) {
         add_load(id);
-      } else if (!done_[id] && !only_addresses_direct_loads(id)) {
+      } else if (!done_[id] && !(kernel_.skeleton == plan::Skeleton::map && only_addresses_direct_loads(program_, id))) {
         add_step(id, kernel_for(id), -1);
       }
     }
@@ -70,10 +70,6 @@ class Scheduler {
   bool is_direct(Id id) const {
     return id != none && program_[id].op == Op::load && kernel_.skeleton == plan::Skeleton::map &&
            ir::is_direct(program_, id);
-  }
-
-  bool only_addresses_direct_loads(Id id) const {
-    return program_[id].op == Op::x && std::ranges::all_of(users_[id], [&](Id user) { return is_direct(user); });
   }
 
   RowOp kernel_for(Id id) const {

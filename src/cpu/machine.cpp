@@ -86,6 +86,7 @@ void Machine::provide(const Step& step, int lanes) {
     case Op::constant: return fill(integers, instruction.type, instruction.facts.low);
     case Op::param: return fill(integers, instruction.type, bindings_.params[imm]);
     case Op::x: return std::iota(integers, integers + lanes, static_cast<i32>(x_));
+    case Op::long_x: return std::iota(static_cast<i64*>(rows_[step.id]), static_cast<i64*>(rows_[step.id]) + lanes, x_);
     case Op::y: return std::fill(integers, integers + lanes, static_cast<i32>(y_));
     case Op::item: return std::fill(integers, integers + lanes, static_cast<i32>(item_));
     case Op::counter: return std::fill(integers, integers + lanes, counters.at(imm));

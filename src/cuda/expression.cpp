@@ -4,7 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/math.hpp"
-#include "ir/runs.hpp"
+#include "ir/direct.hpp"
 
 namespace onepass::cuda {
 namespace {

@@ -1,92 +1,107 @@
 #include "cuda/fetch_writer.hpp"
+#include "ir/direct.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 namespace onepass::cuda {
+
 using ir::Id;
 using ir::Op;
 
-std::string run_type(const Format& format, bool aligned) {
-  return fmt::format("Run<{}, {}, pixels, {}>", name_of(format.type), format.planar ? 1 : format.channels, aligned);
+std::string run_type(const Format& format, int pixels, bool aligned) {
+  return fmt::format("Run<{}, {}, {}, {}>", name_of(format.type), format.planar ? 1 : format.channels, pixels, aligned);
 }
 
 FetchWriter::FetchWriter(const plan::Kernel& kernel, const ir::Program& program, int pixels, bool aligned)
-    : kernel_(kernel), program_(program), aligned_(aligned) {
-  for (Id id = 0; pixels > 1 && id < program.size(); ++id) {
-    std::optional<ir::Run> run = find_run(program, id);
-    if (!run) continue;
-    const auto shared = std::ranges::find_if(runs_, [&](const Fetched& other) {
-      return program[other.load].args == program[id].args && program[other.load].imm[0] == program[id].imm[0] &&
-             plane_of(other.load) == plane_of(id);
-    });
-    run_of_[id] = shared - runs_.begin();
-    if (shared == runs_.end()) runs_.push_back({id, std::move(*run)});
-  }
-}
+    : kernel_(kernel), program_(program), pixels_(pixels), aligned_(aligned), found_(find_runs(kernel, program, pixels)) {}
 
 std::string FetchWriter::members() const {
   std::string text;
-  for (std::size_t k = 0; k < runs_.size(); ++k) {
-    text += fmt::format("  {} run{};\n", run_type(format_of(runs_[k].load), aligned_ && !runs_[k].run.shifted), k);
+  for (std::size_t k = 0; k < found_.runs.size(); ++k) {
+    const Run& run = found_.runs[k];
+    text += fmt::format("  {} run{};\n", run_type(format_of(run.load), run.span, aligned_ && run.aligned), k);
   }
   return text;
 }
 
 std::vector<Id> FetchWriter::needs() const {
   std::vector<Id> needed;
-  for (const auto& [load, run] : runs_) {
-    needed.insert(needed.end(), {program_[load].args[1], program_[load].args[2]});
-    for (const Id step : run.path) needed.push_back(program_[step].args[1]);
+  for (const Run& run : found_.runs) {
+    needed.insert(needed.end(), {program_[run.load].args[1], program_[run.load].args[2]});
+    for (const auto* steps : {&run.to_base, &run.after}) {
+      for (const auto [id, side] : *steps) needed.push_back(program_[id].args[1 - side]);
+    }
   }
   return needed;
 }
 
 std::string FetchWriter::column() const { return clamps() ? "lesser<Column>(x + i, a.frame.width - 1)" : "(x + i)"; }
 
+std::string FetchWriter::applied(ColumnStep step, const std::string& column, const Namer& name) const {
+  const Id previous = program_[step.id].args[step.side];
+  return fmt::format(
+      "({})", cuda::expression(kernel_, program_, step.id, [&](Id id) { return id == previous ? column : name(id); }));
+}
+
 std::string FetchWriter::load_run(std::size_t index, const Namer& name) const {
-  const auto& [load, run] = runs_[index];
-  std::string contiguous = clamps() ? "x + pixels <= static_cast<Column>(a.frame.width)" : "true";
+  const Run& run = found_.runs[index];
+  const ir::Instruction& load = program_[run.load];
   const std::string width =
-      kernel_.ignores_rows ? "a.frame.width" : fmt::format("a.buffers[{}].width", program_[load].imm[0]);
+      clamps() && is_direct(program_, run.load) && run.span == pixels_ ? "Column(a.frame.width)" : fmt::format("Column(a.buffers[{}].width)", load.imm[0]);
   std::string first = "x";
-  std::string each = column();
-  for (const Id step : run.path) {
-    const Id previous = program_[step].args[0];
-    const auto applied_to = [&](const std::string& value) {
-      return fmt::format(
-          "({})", cuda::expression(kernel_, program_, step, [&](Id id) { return id == previous ? value : name(id); }));
-    };
-    each = applied_to(each);
-    if (program_[step].op == Op::fold) {
-      contiguous += fmt::format(" && {0} >= 0 && {0} + pixels <= {1}", first, name(program_[step].args[1]));
+  for (const ColumnStep step : run.to_base) first = applied(step, first, name);
+  if (run.low != 0) first = fmt::format("({} + {})", first, run.low);
+  std::string each = fmt::format("({} + i)", first);
+  std::vector<std::string> conditions;
+  const auto require_inside = [&](const std::string& size) {
+    if (first != "x" || !clamps()) conditions.push_back(first + " >= 0");
+    conditions.push_back(fmt::format("{} + {} <= {}", first, run.span, size));
+  };
+  for (const ColumnStep step : run.after) {
+    each = applied(step, each, name);
+    if (program_[step.id].op == Op::fold) {
+      require_inside(name(program_[step.id].args[1]));
     } else {
-      first = applied_to(first);
+      first = applied(step, first, name);
     }
   }
+  // Without a fold, nothing keeps the pixels that no one needs inside the buffer.
+  if (run.after.empty()) {
+    require_inside(width);
+    each = first == "x" ? fmt::format("lesser<Column>({}, {} - 1)", each, width)
+                        : fmt::format("Column(clamp_index({}, {}))", each, width);
+  }
   return fmt::format(
-      "    run{}.load(row_of<{}>(a.buffers[{}], {}, {}, {}), Column({}), {}, {}, [&](int i) {{ return {}; }});\n",
-      index, name_of(format_of(load).type), program_[load].imm[0], name(program_[load].args[2]),
-      name(program_[load].args[1]), plane_of(load), width, contiguous, first, each);
+      "    run{}.load(row_of<{}>(a.buffers[{}], {}, {}, {}), {}, {}, Column({}), [&](int i) {{ return {}; }});\n",
+      index, name_of(format_of(run.load).type), load.imm[0], name(load.args[2]), name(load.args[1]), plane_of(run.load),
+      width, fmt::join(conditions, " && "), first, each);
 }
 
 std::string FetchWriter::body(const Namer& name) const {
   std::string text;
-  for (std::size_t k = 0; k < runs_.size(); ++k) text += load_run(k, name);
+  for (std::size_t k = 0; k < found_.runs.size(); ++k) text += load_run(k, name);
   return text;
 }
 
 std::optional<std::string> FetchWriter::expression(Id id) const {
   const bool to_f32 = program_[id].op == Op::cast && program_[id].type == ir::Scalar::f32;
   const Id load = to_f32 ? program_[id].args[0] : id;
-  const auto run = run_of_.find(load);
-  if (run == run_of_.end()) return std::nullopt;
+  const auto use = found_.uses.find(load);
+  if (use == found_.uses.end()) return std::nullopt;
   const Format& format = format_of(load);
   if (to_f32 && size_of(format.type) > 2) return std::nullopt;
-  const std::string index = format.planar ? "i" : fmt::format("i * {} + {}", format.channels, program_[load].imm[1]);
-  return to_f32 ? fmt::format("run{}.real({})", run->second, index)
-                : fmt::format("decode(run{}.get({}))", run->second, index);
+  const auto& [run, offsets] = use->second;
+  const bool consecutive =
+      std::ranges::adjacent_find(offsets, [](int a, int b) { return b != a + 1; }) == offsets.end();
+  const std::string offset =
+      consecutive ? fmt::format("i + {}", offsets[0]) : fmt::format("nth(i, {})", fmt::join(offsets, ", "));
+  const std::string pixel = fmt::format("({} - {})", offset, found_.runs[run].low);
+  const std::string index =
+      format.planar ? pixel : fmt::format("{} * {} + {}", pixel, format.channels, program_[load].imm[1]);
+  return to_f32 ? fmt::format("run{}.real({})", run, index) : fmt::format("decode(run{}.get({}))", run, index);
 }
 
 }  // namespace onepass::cuda

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "cuda/expression.hpp"
+#include "cuda/runs.hpp"
 #include "cuda/tiling.hpp"
-#include "ir/runs.hpp"
 
 namespace onepass::cuda {
 
@@ -26,10 +26,7 @@ class FetchWriter {
   std::string column() const;
 
  private:
-  struct Fetched {
-    ir::Id load;
-    ir::Run run;
-  };
+  std::string applied(ColumnStep step, const std::string& column, const Namer& name) const;
   std::string load_run(std::size_t index, const Namer& name) const;
   bool clamps() const { return kernel_.skeleton == plan::Skeleton::map || kernel_.skeleton == plan::Skeleton::loop; }
   const Format& format_of(ir::Id load) const { return kernel_.buffers[program_[load].imm[0]].format; }
@@ -37,12 +34,12 @@ class FetchWriter {
 
   const plan::Kernel& kernel_;
   const ir::Program& program_;
+  int pixels_;
   bool aligned_;
-  std::vector<Fetched> runs_;
-  std::map<ir::Id, std::size_t> run_of_;
+  Runs found_;
 };
 
 /// The Run type for `pixels` of a buffer.
-std::string run_type(const Format& format, bool aligned);
+std::string run_type(const Format& format, int pixels, bool aligned);
 
 }  // namespace onepass::cuda

@@ -54,15 +54,25 @@ void PinnedPool::give_back(void* memory, i64 bytes, Handle stream) {
   spare_.splice(spare_.end(), block);
 }
 
+void PinnedPool::with_block(i64 bytes, Handle stream, const std::function<void(void*)>& use) {
+  void* block = take(bytes);
+  try {
+    use(block);
+  } catch (...) {
+    give_back(block, bytes, stream);
+    throw;
+  }
+  give_back(block, bytes, stream);
+}
+
 void PinnedPool::upload(void* memory, std::span<const std::byte> host, Handle stream) {
   constexpr i64 piece = 4 << 20;
   for (i64 offset = 0; offset < std::ssize(host); offset += piece) {
     const i64 bytes = std::min(piece, std::ssize(host) - offset);
-    void* staged = take(bytes);
-    std::memcpy(staged, host.data() + offset, bytes);
-    const Status status = driver().copy(static_cast<std::byte*>(memory) + offset, staged, bytes, stream);
-    give_back(staged, bytes, stream);
-    check(status, "upload");
+    with_block(bytes, stream, [&](void* staged) {
+      std::memcpy(staged, host.data() + offset, bytes);
+      check(driver().copy(static_cast<std::byte*>(memory) + offset, staged, bytes, stream), "upload");
+    });
   }
 }
 

@@ -16,6 +16,9 @@ class PinnedPool {
   void* take(i64 bytes);
   /// Reused once `stream` gets to this point.
   void give_back(void* memory, i64 bytes, Handle stream);
+  /// Gives the block back after `use`, even if that throws.
+  void with_block(i64 bytes, Handle stream, const std::function<void(void*)>& use);
+
   /// Through pinned blocks, since a copy from ordinary memory may wait for the stream.
   void upload(void* memory, std::span<const std::byte> host, Handle stream);
   /// Frees idle blocks until at most `kept` bytes are spare.

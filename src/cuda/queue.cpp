@@ -109,16 +109,16 @@ class StreamQueue : public device::Queue {
     const Gpu::Current current(gpu_);
     const i64 width = std::min(rows.bytes, piece);
     const i64 height = std::min(rows.count, piece / width);
-    void* staged = gpu_.pinned().take(width * height);
-    for (i64 row = 0; row < rows.count; row += height) {
-      for (i64 offset = 0; offset < rows.bytes; offset += width) {
-        const device::Rows part{std::min(width, rows.bytes - offset), std::min(height, rows.count - row), rows.pitch};
-        copy(staged, part.bytes, static_cast<const std::byte*>(memory) + row * rows.pitch + offset, part);
-        record()->wait();
-        std::memcpy(static_cast<std::byte*>(host) + row * rows.bytes + offset, staged, part.bytes * part.count);
+    gpu_.pinned().with_block(width * height, stream_, [&](void* staged) {
+      for (i64 row = 0; row < rows.count; row += height) {
+        for (i64 offset = 0; offset < rows.bytes; offset += width) {
+          const device::Rows part{std::min(width, rows.bytes - offset), std::min(height, rows.count - row), rows.pitch};
+          copy(staged, part.bytes, static_cast<const std::byte*>(memory) + row * rows.pitch + offset, part);
+          record()->wait();
+          std::memcpy(static_cast<std::byte*>(host) + row * rows.bytes + offset, staged, part.bytes * part.count);
+        }
       }
-    }
-    gpu_.pinned().give_back(staged, width * height, stream_);
+    });
   }
 
   void copy(void* to, i64 to_pitch, const void* from, const device::Rows& rows) override {

@@ -61,7 +61,7 @@ class SinkWriter {
     const int bytes = pixels_ * pixel_step(format);
     const bool together = whole_warps_ && bytes % 16 == 0 && bytes <= 64 && (bytes > 16 || !aligned_);
     if (together) exchanged_vectors_ = std::max(exchanged_vectors_, bytes / 16);
-    text_.before_pixels += fmt::format("    {} {};\n", run_type(format, aligned_), run);
+    text_.before_pixels += fmt::format("    {} {};\n", run_type(format, pixels_, aligned_), run);
     text_.after_pixels += together
                               ? fmt::format("    {}.store_together({}, count, exchange[warp_index()]);\n", run, address)
                               : fmt::format("    {}.store({}, count);\n", run, address);

@@ -11,6 +11,7 @@
 #include "texts/histogram.hpp"
 #include "texts/map.hpp"
 #include "texts/memory.hpp"
+#include "texts/pair.hpp"
 #include "texts/resample.hpp"
 #include "texts/scalar.hpp"
 #include "texts/totals.hpp"
@@ -84,6 +85,7 @@ std::string write_source(const plan::Kernel& kernel, const Tiling& tiling, Varia
   if (!kernel.accumulators.empty()) {
     text += constant("accumulators", static_cast<int>(kernel.accumulators.size())) + texts::totals;
   }
+  if (kernel.skeleton == Skeleton::window) text += texts::pair;
   if (kernel.histogram) text += texts::histogram;
   for (std::size_t stage = 0; stage < kernel.stages.size(); ++stage)
     text += write_stage(kernel, tiling, variant, stage);

@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "cuda/fetch_writer.hpp"
+#include "cuda/pair_writer.hpp"
 #include "cuda/sink_writer.hpp"
 #include "ir/guards.hpp"
 #include "ir/retime.hpp"
+#include "ir/direct.hpp"
 
 namespace onepass::cuda {
 namespace {
@@ -43,6 +45,7 @@ class StageWriter {
         program_(kernel.stages[index].program),
         pixels_(stage_pixels(kernel, tiling, index)),
         fetch_(kernel, program_, variant.strided ? 1 : pixels_, variant.aligned_loads),
+        pairs_(program_, pixels_),
         guards_(find_guards(program_)),
         escapes_(program_.code.size()) {
     find_stretches();
@@ -68,6 +71,7 @@ class StageWriter {
 
   bool is_last() const { return index_ + 1 == kernel_.stages.size(); }
   bool is_member(Id id) const { return program_[id].varies == ir::uniform && !is_immediate(program_[id]); }
+  bool is_held(Id id) const { return program_[id].op == Op::delay && !pairs_.computes(id); }
   bool has_tables() const { return is_last() && !kernel_.tables.outputs.empty(); }
 
   void find_stretches() {
@@ -80,17 +84,17 @@ class StageWriter {
         escapes_[id] = true;
     };
     for (const Id id : streaming_order(program_)) {
-      if (program_[id].varies == ir::uniform) continue;
+      if (program_[id].varies == ir::uniform || pairs_.hides(id)) continue;
       open(guards_[id]);
       stretches_.back().values.push_back(id);
       stretch_of[id] = stretches_.size();
       use(guards_[id]);
-      if (program_[id].op != Op::delay) std::ranges::for_each(program_[id].args, use);
+      if (program_[id].op != Op::delay && !pairs_.computes(id)) std::ranges::for_each(program_[id].args, use);
     }
     open(ir::none);
     for (const Id output : program_.outputs) use(output);
-    for (const ir::Instruction& instruction : program_.code) {
-      if (instruction.op == Op::delay) use(instruction.args[0]);
+    for (Id id = 0; id < program_.size(); ++id) {
+      if (is_held(id)) use(program_[id].args[0]);
     }
   }
 
@@ -101,8 +105,10 @@ class StageWriter {
 
   std::string value(Id id, const Namer& names) const {
     const ir::Instruction& instruction = program_[id];
+    if (pairs_.computes(id)) return PairWriter::expression(id);
     switch (instruction.op) {
-      case Op::x: return fetch_.column();
+      case Op::x:
+      case Op::long_x: return fetch_.column();
       case Op::y: return "y";
       case Op::input: return fmt::format("in[{}][left + i + {}]", instruction.imm[0], instruction.imm[1]);
       case Op::delay: return fmt::format("held{}[i]", id);
@@ -112,14 +118,14 @@ class StageWriter {
 
   // Only a load may use a column beyond 32 bits.
   std::string_view type_of(Id id) const {
-    return program_[id].op == Op::x && kernel_.ignores_rows ? "Column" : type_name(program_[id].type);
+    return only_addresses_direct_loads(program_, id) ? "Column" : type_name(program_[id].type);
   }
 
   std::string members() const {
-    std::string text = fetch_.members() + sinks_.members;
+    std::string text = fetch_.members() + pairs_.members() + sinks_.members;
     for (Id id = 0; id < program_.size(); ++id) {
       if (is_member(id)) text += fmt::format("  {} v{};\n", type_of(id), id);
-      if (program_[id].op == Op::delay) text += fmt::format("  {} held{}[pixels];\n", type_of(id), id);
+      if (is_held(id)) text += fmt::format("  {} held{}[pixels];\n", type_of(id), id);
     }
     if (has_tables()) text += "  const u8 (*tables)[256];\n";
     return text;
@@ -155,7 +161,7 @@ class StageWriter {
   }
 
   std::string compute() const {
-    std::string text = sinks_.before_pixels;
+    std::string text = sinks_.before_pixels + pairs_.body();
     for (Id id = 0; id < program_.size(); ++id) {
       if (escapes_[id]) text += fmt::format("    {} v{}[pixels] = {{}};\n", type_of(id), id);
     }
@@ -181,7 +187,7 @@ class StageWriter {
       text += fmt::format("      out[{}][i] = {};\n", k, name_(program_.outputs[k]));
     }
     for (Id id = 0; id < program_.size(); ++id) {
-      if (program_[id].op == Op::delay) text += fmt::format("      held{}[i] = {};\n", id, name_(program_[id].args[0]));
+      if (is_held(id)) text += fmt::format("      held{}[i] = {};\n", id, name_(program_[id].args[0]));
     }
     return text;
   }
@@ -191,6 +197,7 @@ class StageWriter {
   const ir::Program& program_;
   int pixels_;
   FetchWriter fetch_;
+  PairWriter pairs_;
   std::vector<Id> guards_;
   std::vector<bool> escapes_;
   std::vector<Stretch> stretches_;

@@ -7,7 +7,8 @@
 #include "base/math.hpp"
 #include "base/shape.hpp"
 #include "cuda/kernels/frame.hpp"
-#include "ir/runs.hpp"
+#include "cuda/pair_writer.hpp"
+#include "cuda/runs.hpp"
 
 namespace onepass::cuda {
 namespace {
@@ -20,32 +21,38 @@ constexpr int max_unrolled_code = 1400;
 constexpr int max_held_words = 112;
 
 struct Profile {
-  int code = 0;
+  double code = 0;
   int gathers = 0;
   /// Whether a row of the result runs down, or slantwise across, the rows that it gathers from.
   bool transposes = false;
   bool slants = false;
   int loaded_bytes = 0;
   /// 32-bit words that each column keeps between rows.
-  int held_words = 0;
-  /// The buffers that move in runs.
-  std::vector<int> runs;
+  double held_words = 0;
+  /// For each run, the bytes that it has for each pixel of the result.
+  std::vector<int> steps;
 };
 
 void add_stage(Profile& profile, const plan::Kernel& kernel, const ir::Program& program) {
+  const Runs found = find_runs(kernel, program, vector_bytes);
+  for (const Run& run : found.runs) {
+    const int span = run.span < vector_bytes ? run.span : run.span / vector_bytes * vector_bytes;
+    profile.steps.push_back(
+        std::max(1, span * pixel_step(kernel.buffers[program[run.load].imm[0]].format) / vector_bytes));
+  }
+  const std::vector<bool> paired = find_paired(program);
   for (ir::Id id = 0; id < program.size(); ++id) {
     const ir::Instruction& instruction = program[id];
     if ((instruction.varies & ir::by_column) == 0) continue;
     const bool wide_division = instruction.op == ir::Op::divide && ir::size_of(instruction.type) > 4;
     if (instruction.op == ir::Op::delay) {
-      profile.held_words += ir::size_of(instruction.type) / 4;
+      profile.held_words += paired[id] ? 0.5 : ir::size_of(instruction.type) / 4.0;
     } else if (instruction.op != ir::Op::input) {
-      profile.code += wide_division ? 100 : std::max(1, ir::size_of(instruction.type) / 4);
+      profile.code += paired[id] ? 0.5 : wide_division ? 100 : std::max(1, ir::size_of(instruction.type) / 4);
     }
     if (instruction.op != ir::Op::load) continue;
-    if (const auto run = find_run(program, id)) {
+    if (found.uses.contains(id)) {
       profile.loaded_bytes += size_of(kernel.buffers[instruction.imm[0]].format.type);
-      profile.runs.push_back(instruction.imm[0]);
     } else {
       ++profile.gathers;
       const ir::Varies row = program[instruction.args[1]].varies;
@@ -61,7 +68,9 @@ Profile profile_of(const plan::Kernel& kernel) {
   for (const plan::Stage& stage : std::span(kernel.stages).first(resamples ? 1 : kernel.stages.size())) {
     add_stage(profile, kernel, stage.program);
   }
-  if (!resamples) std::ranges::transform(kernel.stores, std::back_inserter(profile.runs), &plan::Store::buffer);
+  for (const plan::Store& store : kernel.stores) {
+    if (!resamples) profile.steps.push_back(pixel_step(kernel.buffers[store.buffer].format));
+  }
   return profile;
 }
 
@@ -69,8 +78,7 @@ Profile profile_of(const plan::Kernel& kernel) {
 int widest_run(const plan::Kernel& kernel, const Profile& profile, int limit) {
   int pixels = 1;
   int widest = 1;
-  for (const int buffer : profile.runs) {
-    const int step = pixel_step(kernel.buffers[buffer].format);
+  for (const int step : profile.steps) {
     pixels = std::max(pixels, vector_bytes / std::gcd(step, vector_bytes));
     widest = std::max(widest, step);
   }
@@ -119,8 +127,26 @@ void tile_resample(Tiling& tiling, const plan::Kernel& kernel, const Profile& pr
   const int column_bytes = real_bytes * static_cast<int>(source.outputs.size());
   tiling.pixels = std::max(vector_bytes / real_bytes, widest_run(kernel, profile, column_bytes == 4 ? 8 : 4));
   tiling.tile_span = std::min(max_span, tile_bytes / (resample_rows * column_bytes) / 8 * 8);
-  const int run_cost = tiling.pixels * std::max(profile.code, profile.loaded_bytes);
+  const int run_cost = tiling.pixels * std::max(static_cast<int>(profile.code), profile.loaded_bytes);
   tiling.taps_in_flight = std::clamp(96 / std::max(run_cost, 1), 1, 2);
+}
+
+std::vector<int> alignments_for(const plan::Kernel& kernel, const Tiling& tiling) {
+  std::vector<int> alignments(kernel.buffers.size(), 1);
+  const auto add = [&](int buffer, int pixels) {
+    const int bytes = pixels * pixel_step(kernel.buffers[buffer].format);
+    if (bytes % 4 == 0) alignments[buffer] = std::max(alignments[buffer], std::gcd(bytes, vector_bytes));
+  };
+  for (std::size_t stage = 0; stage < kernel.stages.size(); ++stage) {
+    const ir::Program& program = kernel.stages[stage].program;
+    for (const Run& run : find_runs(kernel, program, stage_pixels(kernel, tiling, stage)).runs) {
+      if (run.aligned) add(program[run.load].imm[0], run.span);
+    }
+  }
+  for (const plan::Store& store : kernel.stores) {
+    if (stage_pixels(kernel, tiling, kernel.stages.size() - 1) > 1) add(store.buffer, tiling.pixels);
+  }
+  return alignments;
 }
 
 }  // namespace
@@ -135,11 +161,7 @@ Tiling choose_tiling(const plan::Kernel& kernel) {
     default: tile_map(tiling, kernel, profile); break;
   }
   if (kernel.counts()) tiling.max_turns = 32;
-  tiling.alignments.assign(kernel.buffers.size(), 1);
-  for (const int buffer : profile.runs) {
-    const int bytes = tiling.pixels * pixel_step(kernel.buffers[buffer].format);
-    if (tiling.pixels > 1 && bytes % 4 == 0) tiling.alignments[buffer] = std::gcd(bytes, vector_bytes);
-  }
+  tiling.alignments = alignments_for(kernel, tiling);
   return tiling;
 }
 

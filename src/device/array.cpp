@@ -113,7 +113,7 @@ Array Array::every(i64 first, i64 count, i64 step) const {
     fail("expected a slice inside {} elements, with a step other than 0; got {} from {} in steps of {}", shape_.width,
          count, first, step);
   }
-  Array picked = view({count == 0 ? 0 : first, 0, 0, shape_.height});
+  Array picked = view({count == 0 ? 0 : first, 0, std::min<i64>(count, 1), shape_.height});
   picked.shape_.width = count;
   if (count > 1) picked.strides_.gap = step * (pixel_step(shape_) + strides_.gap) - pixel_step(shape_);
   return picked;

@@ -98,6 +98,10 @@ struct Node {
   std::string_view algorithm = {};
   /// Whether an opaque node copes with gaps and negative strides. Otherwise such arrays reach it through copies.
   bool any_strides = false;
+  /// Whether an opaque node's first output may be the very array that is its last input.
+  bool updates_last_input = false;
+  /// Whether a loop reads each pixel of its inputs once in all, so that computing them inside it costs nothing more.
+  bool reads_once = false;
   /// For a filter that is not a window: how far from a pixel its result looks, so that it can run in tiles.
   std::optional<Reach> halo = {};
   Reach reach = {};

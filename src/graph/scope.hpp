@@ -47,6 +47,8 @@ class Scope {
   const Value& x() const { return at_.x; }
   const Value& y() const { return at_.y; }
   const Value& item() const { return at_.item; }
+  /// y * width + x as an i64, which holds for a vector of any length.
+  Value index();
   Value width(int input = self) { return extent(input, width_slot); }
   Value height(int input = self) { return extent(input, height_slot); }
   Value items(int input = self) { return extent(input, items_slot); }

@@ -11,7 +11,8 @@ namespace {
 
 Varies variation(const Program& program, const Instruction& instruction) {
   switch (instruction.op) {
-    case Op::x: return by_column;
+    case Op::x:
+    case Op::long_x: return by_column;
     case Op::y:
     case Op::counter: return by_row;
     case Op::input:

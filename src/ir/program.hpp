@@ -16,6 +16,7 @@ enum class Op : std::uint8_t {
   constant,
   param,  // imm: index
   x,
+  long_x,  // x as an i64, for vectors too long for an i32
   y,
   item,
   counter,  // imm: 0 for a loop's inner counter, 1 for its outer one

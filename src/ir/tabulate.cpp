@@ -19,8 +19,8 @@ std::vector<Id> sole_sources(const Program& program) {
   for (Id id = 0; id < program.size(); ++id) {
     const Instruction& instruction = program[id];
     if (instruction.varies == uniform) continue;
-    if (instruction.op == Op::load) {
-      source[id] = is_byte(instruction) && program[instruction.args[0]].op == Op::x ? id : several;
+    if (instruction.op == Op::load && program[instruction.args[0]].op == Op::x) {
+      source[id] = is_byte(instruction) ? id : several;
       continue;
     }
     for (const Id arg : instruction.args) {
@@ -33,12 +33,12 @@ std::vector<Id> sole_sources(const Program& program) {
   return source;
 }
 
-int cost_of(const Program& program, Id root) {
+int cost_of(const Program& program, Id root, Id source) {
   const std::vector<bool> needed = reachable(program, {root});
   int cost = 0;
   for (Id id = 0; id <= root; ++id) {
-    if (needed[id] && program[id].varies == by_pixel && program[id].op != Op::load) {
-      cost += program[id].op == Op::divide ? worthwhile_cost : 1;
+    if (needed[id] && program[id].varies == by_pixel && id != source) {
+      cost += program[id].op == Op::divide || program[id].op == Op::load ? worthwhile_cost : 1;
     }
   }
   return cost;
@@ -52,7 +52,7 @@ std::vector<Id> roots_of(const Program& program, const std::vector<Id>& source) 
   for (Id id = program.size() - 1; id >= 0; --id) {
     if (!needed[id]) continue;
     if (source[id] >= 0 && program[id].type != Scalar::boolean && is_byte(program[id]) && roots.size() < max_tables &&
-        cost_of(program, id) >= worthwhile_cost) {
+        cost_of(program, id, source[id]) >= worthwhile_cost) {
       roots.push_back(id);
       continue;
     }

@@ -21,7 +21,7 @@ struct Tensor {
   }
 };
 
-/// Inputs and outputs never overlap, and the outputs start undefined.
+/// Inputs and outputs never overlap, unless the node allows it, and the outputs start undefined.
 struct Call {
   Call(const Kernel& kernel, const device::Bindings& bindings);
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/direct.hpp"
 #include "ir/retime.hpp"
-#include "ir/runs.hpp"
 #include "ir/tabulate.hpp"
 #include "plan/tracer.hpp"
 

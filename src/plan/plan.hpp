@@ -105,6 +105,9 @@ struct Kernel {
   bool reads_only_in_place(int buffer) const;
 };
 
+/// Swaps rows and columns if the kernel does not care, and its arrays all lie column by column.
+void walk_along_memory(const Kernel& kernel, device::Bindings& bindings);
+
 /// Whether a back end should walk each item's pixels as one long row.
 bool walks_one_row(const Kernel& kernel, const device::Bindings& bindings);
 

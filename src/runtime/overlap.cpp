@@ -21,6 +21,16 @@ bool same_pixels(const Array& first, const Array& second) {
          interchangeable(first.shape(), second.shape());
 }
 
+/// Whether the kernel can write `result` where it reads `buffer`.
+bool may_overwrite(const plan::Kernel& kernel, const graph::Graph& graph, int result, int buffer) {
+  if (kernel.skeleton != plan::Skeleton::opaque) {
+    return graph[result].kind == graph::Kind::map && kernel.reads_only_in_place(buffer);
+  }
+  const std::vector<int>& inputs = kernel.opaque.inputs;
+  return graph[graph.inputs(result)[0]].updates_last_input && graph[result].options.get<int>() == 0 &&
+         std::ranges::find(inputs, buffer) == inputs.end() - 1;
+}
+
 }  // namespace
 
 std::pair<i64, i64> extent_of(const Array& array) {
@@ -80,8 +90,7 @@ bool clobbers_input(const plan::Plan& plan, const graph::Graph& graph, const std
     for (int index = 0; written && index < std::ssize(kernel.buffers); ++index) {
       const int node = kernel.buffers[index].node;
       if (!graph[node].array || !overlap(arrays[node], arrays[result])) continue;
-      const bool in_place = writes && graph[result].kind == graph::Kind::map &&
-                            same_pixels(arrays[node], arrays[result]) && kernel.reads_only_in_place(index);
+      const bool in_place = writes && same_pixels(arrays[node], arrays[result]) && may_overwrite(kernel, graph, result, index);
       if (!in_place) return true;
     }
   }

@@ -51,6 +51,15 @@ INLINE i32 magnitude(i32 a) { return abs(a); }
 INLINE f32 magnitude(f32 a) { return fabsf(a); }
 INLINE f64 magnitude(f64 a) { return fabs(a); }
 
+/// In an unrolled loop this is a constant.
+template <class... Values>
+INLINE int nth(int index, Values... values) {
+  int place = 0;
+  int found = 0;
+  ((found = place++ == index ? values : found), ...);
+  return found;
+}
+
 // Adding 1.5 * 2^23 rounds a small f32 and leaves the integer in its low bits. It runs at eight times the rate of the
 // conversion instructions.
 constexpr f32 rounder = 12582912.f;

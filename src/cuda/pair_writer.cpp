@@ -1,0 +1,74 @@
+#include "cuda/pair_writer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/retime.hpp"
+
+namespace onepass::cuda {
+
+using ir::Id;
+using ir::Op;
+
+std::vector<bool> find_paired(const ir::Program& program) {
+  constexpr int worthwhile_count = 4;
+  std::vector<bool> paired(program.code.size());
+  int count = 0;
+  for (Id id = 0; id < program.size(); ++id) {
+    const auto& [op, type, args, imm, facts, varies] = program[id];
+    if (op == Op::input) paired[id] = type == ir::Scalar::f32 && facts.whole && facts.within(0, 255);
+    if (op == Op::delay) paired[id] = paired[args[0]];
+    if (op == Op::min || op == Op::max) paired[id] = paired[args[0]] && paired[args[1]];
+    count += paired[id] && (op == Op::min || op == Op::max) ? 1 : 0;
+  }
+  if (count < worthwhile_count) paired.assign(paired.size(), false);
+  return paired;
+}
+
+PairWriter::PairWriter(const ir::Program& program, int pixels)
+    : program_(program),
+      paired_(pixels > 1 ? find_paired(program) : std::vector<bool>(program.code.size())),
+      wanted_(program.code.size()) {
+  for (const Id output : program.outputs) wanted_[output] = true;
+  for (Id id = 0; id < program.size(); ++id) {
+    for (const Id arg : program[id].args) {
+      if (arg != ir::none && !paired_[id]) wanted_[arg] = true;
+    }
+  }
+}
+
+std::string PairWriter::members() const {
+  std::string text;
+  for (Id id = 0; id < program_.size(); ++id) {
+    if (paired_[id] && program_[id].op == Op::delay) text += fmt::format("  Pair held{}[pixels / 2];\n", id);
+  }
+  return text;
+}
+
+std::string PairWriter::body() const {
+  std::string arrays;
+  std::string values;
+  std::string kept;
+  for (const Id id : streaming_order(program_)) {
+    if (!paired_[id]) continue;
+    const auto& [op, type, args, imm, facts, varies] = program_[id];
+    values += fmt::format(
+        "      const Pair p{} = {};\n", id,
+        op == Op::input
+            ? fmt::format("Pair(in[{0}][left + i + {1}], in[{0}][left + i + {1} + pixels / 2])", imm[0], imm[1])
+        : op == Op::delay ? fmt::format("held{}[i]", id)
+                          : fmt::format("p{}.{}(p{})", args[0], op == Op::min ? "least" : "greatest", args[1]));
+    if (op == Op::delay) kept += fmt::format("      held{}[i] = p{};\n", id, args[0]);
+    if (!computes(id) || !wanted_[id]) continue;
+    arrays += fmt::format("    Pair pairs{}[pixels / 2];\n", id);
+    kept += fmt::format("      pairs{0}[i] = p{0};\n", id);
+  }
+  return values.empty() ? "" : fmt::format("{}    UNROLLED(i, pixels / 2) {{\n{}{}    }}\n", arrays, values, kept);
+}
+
+std::string PairWriter::expression(Id id) {
+  return fmt::format("pairs{}[i % (pixels / 2)].half(i / (pixels / 2))", id);
+}
+
+}  // namespace onepass::cuda
