@@ -1,0 +1,231 @@
+// Algorithms that are written once for both devices, as a series of passes.
+//
+// A pass is a struct of arguments whose `operator()(x, y, item)` runs for every point of a grid, in any order and at
+// the same time. A driver is a function over a Machine, which provides scratch and runs passes: see passes_machine.hpp
+// in each back end. NVRTC compiles this text too, without the drivers.
+#pragma once
+
+#ifndef __CUDACC_RTC__
+#include <atomic>
+#include <bit>
+#include <cmath>
+#include <onepass/shape.hpp>
+#define UNROLLED(index, count) for (int index = 0; (index) < (count); ++(index))
+#endif
+
+namespace onepass::algorithms {
+
+using u64 = unsigned long long;
+constexpr int greatest_int = 0x7fffffff;
+
+/// One channel of an array or of scratch. Strides are in bytes, and `data` is null for an output that nothing uses.
+template <class T>
+struct Plane {
+  char* data;
+  i64 row_stride;
+  i64 item_stride;
+  int step;
+  int width;
+  int height;
+
+  T& operator()(int x, int y, int item) const {
+    return *reinterpret_cast<T*>(data + item * item_stride + y * row_stride + static_cast<i64>(x) * step);
+  }
+  /// For scratch with one row.
+  T& operator()(int index, int item) const { return reinterpret_cast<T*>(data + item * item_stride)[index]; }
+  void put(int x, int y, int item, T value) const {
+    if (data != nullptr) (*this)(x, y, item) = value;
+  }
+  bool contains(int x, int y) const {
+    return static_cast<u32>(x) < static_cast<u32>(width) && static_cast<u32>(y) < static_cast<u32>(height);
+  }
+};
+
+struct alignas(16) Bytes16 {
+  u32 word[4];
+};
+inline bool holds_bytes16(const void* address) { return reinterpret_cast<u64>(address) % sizeof(Bytes16) == 0; }
+
+/// Writes those of the pixels in `bytes` that lie inside the image, which has one channel.
+template <class T>
+void store_group(const Plane<T>& image, int x, int y, int item, const Bytes16& bytes) {
+  constexpr int size = sizeof(T);
+  T* first = &image(x, y, item);
+  if (x + 16 / size <= image.width && holds_bytes16(first)) {
+    *reinterpret_cast<Bytes16*>(first) = bytes;
+    return;
+  }
+  UNROLLED(k, 16 / size) {
+    if (x + k < image.width) first[k] = static_cast<T>(bytes.word[k * size / 4] >> k * size % 4 * 8);
+  }
+}
+
+// `peek` may give any value that the cell has had during the pass.
+#ifdef __CUDACC_RTC__
+inline int peek(int& cell) {
+  int value;
+  asm volatile("ld.ca.s32 %0, [%1];" : "=r"(value) : "l"(&cell) : "memory");
+  return value;
+}
+inline void poke(int& cell, int value) { asm volatile("st.s32 [%0], %1;" ::"l"(&cell), "r"(value) : "memory"); }
+inline int swap_if(int& cell, int expected, int value) { return atomicCAS(&cell, expected, value); }
+inline void add_to(i64& cell, i64 value) { atomicAdd(reinterpret_cast<u64*>(&cell), static_cast<u64>(value)); }
+inline void add_to(int& cell, int value) { atomicAdd(&cell, value); }
+inline void lower_to(int& cell, int value) {
+  if (value < peek(cell)) atomicMin(&cell, value);
+}
+inline f32 infinite() { return __int_as_float(0x7f800000); }
+inline int nearest_int(f32 value) { return __float2int_rn(value); }
+inline int bit_count(u32 bits) { return __popc(bits); }
+inline int leading_zeros(u32 bits) { return __clz(bits); }
+inline int lowest_bit(u32 bits) { return __ffs(bits) - 1; }
+#else
+using std::rint;
+using std::sqrt;
+inline int peek(int& cell) { return std::atomic_ref(cell).load(std::memory_order_relaxed); }
+inline void poke(int& cell, int value) { std::atomic_ref(cell).store(value, std::memory_order_relaxed); }
+inline int swap_if(int& cell, int expected, int value) {
+  std::atomic_ref(cell).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+  return expected;
+}
+template <class T>
+void add_to(T& cell, T value) {
+  std::atomic_ref(cell).fetch_add(value, std::memory_order_relaxed);
+}
+inline void lower_to(int& cell, int value) {
+  for (int seen = peek(cell); value < seen;) seen = swap_if(cell, seen, value);
+}
+inline f32 infinite() { return INFINITY; }
+inline int nearest_int(f32 value) { return static_cast<int>(rint(value)); }
+inline int bit_count(u32 bits) { return std::popcount(bits); }
+inline int leading_zeros(u32 bits) { return std::countl_zero(bits); }
+inline int lowest_bit(u32 bits) { return std::countr_zero(bits); }
+template <class T>
+T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+template <class T>
+T greater(T a, T b) {
+  return a < b ? b : a;
+}
+#endif
+
+inline u32 bits_below(int bit) { return (1U << bit) - 1; }
+inline int groups_of(int size, int length) { return (length - 1) / size + 1; }
+
+template <class T>
+struct Fill {
+  Plane<T> cells;
+  T value;
+  void operator()(int x, int y, int item) const { cells(x, y, item) = value; }
+};
+
+/// The two constants that go with a list whose length depends on the data.
+struct Length {
+  Plane<int> count;
+  Plane<int> overflow;
+
+  void put(int item, int stored, int left_out) const {
+    count.put(0, 0, item, stored);
+    overflow.put(0, 0, item, left_out);
+  }
+};
+
+constexpr int scan_group = 32;
+
+/// Saturates, so that a count which is too large for any capacity still shows as one.
+inline int add_counts(int a, int b) { return static_cast<int>(lesser(static_cast<u32>(a) + b, u32{greatest_int})); }
+
+struct SumGroups {
+  Plane<int> counts;
+  Plane<int> sums;
+
+  void operator()(int group, int /*y*/, int item) const {
+    const int first = group * scan_group;
+    int sum = 0;
+    UNROLLED(k, scan_group) sum = add_counts(sum, k < counts.width - first ? counts(first + k, item) : 0);
+    sums(group, item) = sum;
+  }
+};
+
+struct SpreadGroups {
+  Plane<int> counts;
+  /// The sum before each group. With only one group, this pass writes the total there instead.
+  Plane<int> sums;
+
+  void operator()(int group, int /*y*/, int item) const {
+    const int first = group * scan_group;
+    int own[scan_group];
+    UNROLLED(k, scan_group) own[k] = k < counts.width - first ? counts(first + k, item) : 0;
+    int sum = sums.width == 1 ? 0 : sums(group, item);
+    UNROLLED(k, scan_group) {
+      if (k < counts.width - first) counts(first + k, item) = sum;
+      sum = add_counts(sum, own[k]);
+    }
+    if (sums.width == 1) sums(0, item) = sum;
+  }
+};
+
+#ifndef __CUDACC_RTC__
+/// Replaces each count with the sum of those before it, and gives the total.
+template <class Machine>
+Plane<int> sum_before(Machine& machine, const Plane<int>& counts) {
+  const auto sums = machine.template scratch<int>(groups_of(scan_group, counts.width));
+  Plane<int> total = sums;
+  if (sums.width > 1) {
+    machine.each(sums.width, 1, SumGroups{counts, sums});
+    total = sum_before(machine, sums);
+  }
+  machine.each(sums.width, 1, SpreadGroups{counts, sums});
+  return total;
+}
+
+/// What the two machines share: an opaque node's arrays as planes.
+template <class Call>
+class Arrays {
+ public:
+  explicit Arrays(const Call& call) : call_(call) {}
+
+  int items() const { return static_cast<int>(call_.inputs[0].shape.items); }
+  const Shape& input_shape(int index) const { return call_.inputs[index].shape; }
+  bool wants(int output) const { return call_.outputs[output].present; }
+  template <class T = int>
+  T number(int slot) const {
+    return static_cast<T>(call_.numbers[slot]);
+  }
+
+  template <class T>
+  Plane<T> input(int index, int channel = 0) const {
+    return plane_of<T>(call_.inputs[index], channel);
+  }
+  template <class T>
+  Plane<T> output(int index, int channel = 0) const {
+    return plane_of<T>(call_.outputs[index], channel);
+  }
+  Length length(int first_output) const { return {output<int>(first_output), output<int>(first_output + 1)}; }
+
+ protected:
+  /// Scratch, still without its memory.
+  template <class T>
+  static Plane<T> dense(int width, int height) {
+    const i64 row = width * i64{sizeof(T)};
+    return {nullptr, row, row * height, sizeof(T), width, height};
+  }
+
+ private:
+  template <class T>
+  static Plane<T> plane_of(const auto& tensor, int channel) {
+    const auto& [data, strides, shape, present] = tensor;
+    return {data == nullptr ? nullptr : reinterpret_cast<char*>(data) + channel * strides.plane,
+            strides.row,
+            shape.batched ? strides.item : 0,
+            size_of(shape.type) * (shape.planar ? 1 : shape.channels),
+            static_cast<int>(shape.width),
+            static_cast<int>(shape.height)};
+  }
+
+  const Call& call_;
+};
+#endif
+
+}  // namespace onepass::algorithms

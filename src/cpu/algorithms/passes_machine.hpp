@@ -1,0 +1,72 @@
+// Runs the passes of algorithms/passes.hpp on the CPU's threads.
+#pragma once
+
+#include <tbb/parallel_for.h>
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "algorithms/passes.hpp"
+#include "cpu/algorithm.hpp"
+
+namespace onepass::cpu {
+
+class PassMachine : public algorithms::Arrays<plan::Call> {
+ public:
+  static constexpr bool is_gpu = false;
+  using Arrays::Arrays;
+
+  /// For an Algorithm.
+  template <void (*driver)(PassMachine&)>
+  static void run(const plan::Call& call) {
+    PassMachine machine(call);
+    driver(machine);
+  }
+
+  /// For each item, with undefined contents.
+  template <class T>
+  algorithms::Plane<T> scratch(int width, int height = 1) {
+    algorithms::Plane<T> plane = dense<T>(width, height);
+    plane.data = memory_.emplace_back(new char[plane.item_stride * items()]).get();
+    return plane;
+  }
+
+  template <class Pass>
+  void each(int columns, int rows, const Pass& pass) const {
+    in_pieces(i64{columns} * rows * items(), [&](i64 first, i64 end) {
+      // A copy that stores cannot alias stays in registers.
+      const Pass own = pass;
+      for (i64 line = first / columns; line * columns < end; ++line) {
+        const auto y = static_cast<int>(line % rows);
+        const auto item = static_cast<int>(line / rows);
+        const auto stop = static_cast<int>(std::min<i64>(end - line * columns, columns));
+        for (auto x = static_cast<int>(std::max<i64>(first - line * columns, 0)); x < stop; ++x) own(x, y, item);
+      }
+    });
+  }
+
+  /// `poll(row, item)` gives `count` ballots, and each adds 1 to its `bin` in that row.
+  template <class Poll>
+  void tally(const algorithms::Plane<int>& counts, const Poll& poll) const {
+    in_pieces(i64{counts.height} * items(), [&](i64 first, i64 end) {
+      for (i64 line = first; line < end; ++line) {
+        const auto row = static_cast<int>(line % counts.height);
+        const auto item = static_cast<int>(line / counts.height);
+        const auto ballots = poll(row, item);
+        int* bins = &counts(0, row, item);
+        for (int k = 0; k < ballots.count; ++k) ++bins[ballots.bin(k)];
+      }
+    });
+  }
+
+ private:
+  static void in_pieces(i64 count, const std::function<void(i64 first, i64 end)>& work) {
+    tbb::parallel_for(tbb::blocked_range<i64>(0, count, 16),
+                      [&](const auto& range) { work(range.begin(), range.end()); });
+  }
+
+  std::vector<std::unique_ptr<char[]>> memory_;
+};
+
+}  // namespace onepass::cpu

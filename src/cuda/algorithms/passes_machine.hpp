@@ -1,0 +1,53 @@
+// Runs the passes of algorithms/passes.hpp on a GPU, as a kernel each.
+#pragma once
+
+#include <typeinfo>
+
+#include "algorithms/passes.hpp"
+#include "cuda/algorithm.hpp"
+
+namespace onepass::cuda {
+
+class PassMachine : public algorithms::Arrays<plan::Call> {
+ public:
+  static constexpr bool is_gpu = true;
+  PassMachine(const plan::Call& call, Launcher& launcher) : Arrays(call), launcher_(launcher) {}
+
+  /// For an Algorithm.
+  template <void (*driver)(PassMachine&)>
+  static void run(const plan::Call& call, Launcher& launcher) {
+    PassMachine machine(call, launcher);
+    driver(machine);
+  }
+
+  /// For each item, with undefined contents.
+  template <class T>
+  algorithms::Plane<T> scratch(int width, int height = 1) {
+    algorithms::Plane<T> plane = dense<T>(width, height);
+    plane.data = launcher_.scratch<char>(plane.item_stride * items());
+    return plane;
+  }
+
+  template <class Pass>
+  void each(int columns, int rows, const Pass& pass) {
+    static const Entry& entry = *new Entry(entry_for(typeid(Pass), ""));
+    launcher_.launch(entry, grid_over(columns, rows), pass, columns, rows, items());
+  }
+
+  /// `poll(row, item)` gives `count` ballots, and each adds 1 to its `bin` in that row.
+  template <class Poll>
+  void tally(const algorithms::Plane<int>& counts, const Poll& poll) {
+    static const Entry& entry = *new Entry(entry_for(typeid(Poll), "#define TALLY\n"));
+    const Grid grid = tally_grid(counts.width, counts.height);
+    launcher_.launch(entry, grid, poll, counts, items(), grid.shared_bytes / static_cast<int>(sizeof(int)));
+  }
+
+ private:
+  static Entry entry_for(const std::type_info& pass, const std::string& definitions);
+  Grid grid_over(int columns, int rows) const;
+  Grid tally_grid(int bins, int rows) const;
+
+  Launcher& launcher_;
+};
+
+}  // namespace onepass::cuda
