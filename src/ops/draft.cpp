@@ -3,17 +3,17 @@
 #include <algorithm>
 
 #include "base/element.hpp"
-#include "ops/kept_alpha.hpp"
+#include "ops/operands.hpp"
 
 namespace onepass::ops {
 using From = OperandRef::From;
 
 namespace {
 
-/// Where the input's alpha is hidden, so is the operand's.
-AnyExpr like_input(const AnyExpr& operand, const Shape& input) {
-  const AnyExpr array = as_array(operand);
-  return array.shape().keeps_alpha && input.channels == 3 ? without_alpha(array) : array;
+[[noreturn]] void fail_count(std::string_view name, const Shape& input, const std::string& got) {
+  if (!input.complex) fail("expected {} to be 1 number or one per channel ({}), got {}", name, input.channels, got);
+  fail("expected {} to be a real number, a pair [real,imaginary] or a pair per channel ({}), got {}", name,
+       channels_of(input), got);
 }
 
 }  // namespace
@@ -41,12 +41,12 @@ OperandRef Draft::add_numbers(std::string_view name, const Operand& operand) {
   const Shape& input = node.inputs[0]->shape;
   const std::size_t count = operand.numbers.size();
   if (operand.columns != 0) fail("expected {} to be a number or a list of them, got a matrix", name);
-  if (count != 1 && count != input.channels) {
-    fail("expected {} to be 1 number or one per channel ({}), got {}", name, input.channels, count);
+  if (count != 1 && count != input.channels && !(input.complex && count == 2)) {
+    fail_count(name, input, std::to_string(count));
   }
   OperandRef ref{From::elements, static_cast<u8>(node.numbers.size())};
   for (std::size_t channel = 0; channel < input.channels; ++channel) {
-    const Number number = operand.numbers[channel % count];
+    const Number number = input.complex && count == 1 && channel % 2 != 0 ? 0 : operand.numbers[channel % count];
     if (!holds(input.type, number)) {
       if (input.type == Type::i64) fail("expected {} to be an i64, got {}", name, static_cast<double>(number));
       ref.from = From::reals;
@@ -63,17 +63,17 @@ OperandRef Draft::add_array(std::string_view name, const AnyExpr& array) {
     fail("expected {} to match the input ({}), got {}", name, to_string(input), to_string(shape));
   };
   require_same_items(name, shape, input);
-  if (shape.channels != 1 && shape.channels != input.channels) mismatch();
+  if (channels_of(shape) != 1 && channels_of(shape) != channels_of(input)) mismatch();
+  if (shape.complex && !input.complex) mismatch();
   if (shape.order != Order::unnamed && input.order != Order::unnamed && shape.order != input.order) mismatch();
   if (input.type == Type::i64 && !is_integer(shape.type)) mismatch();
 
   From from = From::array;
   if (shape.form == Form::constant) {
     from = From::constant;
-  } else if (shape.form == Form::vector && shape.channels == 1 && (input.form != Form::vector || shape.width == 1)) {
-    if (shape.width != 1 && shape.width != input.channels) {
-      fail("expected {} to be 1 number or one per channel ({}), got {}", name, input.channels, to_string(shape));
-    }
+  } else if (shape.form == Form::vector && channels_of(shape) == 1 &&
+             (input.form != Form::vector || shape.width == 1)) {
+    if (shape.width != 1 && shape.width != channels_of(input)) fail_count(name, input, to_string(shape));
     from = shape.width == 1 ? From::scalar_list : From::channel_list;
   } else if (shape.size() != input.size() || shape.type != input.type) {
     mismatch();
@@ -101,16 +101,19 @@ Pixel read_operand(Scope& scope, OperandRef operand) {
                                          : scope.element(operand.index + c, input.type);
     });
   }
-  const Type type = scope.format(operand.index).type;
-  const bool fits = holds_range(input.type, type);
+  const Format& format = scope.format(operand.index);
+  const Scalar carrier = holds_range(input.type, format.type) ? ir::carrier_of(input.type) : Scalar::f64;
   Pixel values;
   if (operand.from == From::channel_list) {
-    values = per_channel(input.channels, [&](int c) { return scope.read(operand.index, c, 0)[0]; });
+    for (int c = 0; c < channels_of(input); ++c) {
+      std::ranges::copy(scope.read(operand.index, c, 0), std::back_inserter(values));
+    }
   } else {
     values = operand.from == From::array ? scope.read(operand.index) : scope.read(operand.index, 0, 0);
   }
+  const int spread = input.complex && !format.complex ? 2 : 1;
   return per_channel(input.channels, [&](int c) {
-    return cast(values[c % values.size()], fits ? ir::carrier_of(input.type) : Scalar::f64);
+    return c % spread != 0 ? scope.constant(carrier, 0) : cast(values[c / spread % values.size()], carrier);
   });
 }
 

@@ -55,6 +55,15 @@ std::string unquoted(std::string_view text) {
   return quoted.is_string() ? quoted.get<std::string>() : std::string(text);
 }
 
+Operand parse_text(const Parameter& parameter, std::string_view text) {
+  Operand operand;
+  operand.text = unquoted(text);
+  if (operand.text.starts_with('"')) {
+    fail<SyntaxError>("expected {} to be a JSON string, got '{:.80}'", parameter.name, text);
+  }
+  return operand;
+}
+
 std::string print_list(std::span<const Number> numbers) {
   std::vector<std::string> texts;
   for (const Number number : numbers) {
@@ -68,6 +77,7 @@ std::string print_list(std::span<const Number> numbers) {
 
 Operand parse_value(const Parameter& parameter, std::string_view text, const ArrayLookup& lookup) {
   if (text == "auto" && parameter.fallback == "auto") return {};
+  if (parameter.is_text) return parse_text(parameter, text);
   if (!parameter.choices.empty()) {
     const auto found = std::ranges::find(parameter.choices, unquoted(text));
     if (found != parameter.choices.end()) return found - parameter.choices.begin();
@@ -86,6 +96,7 @@ Operand parse_value(const Parameter& parameter, std::string_view text, const Arr
 
 std::string print_value(const Parameter& parameter, const Operand& value) {
   if (value.array) return fmt::format("@{}", parameter.name);
+  if (!value.text.empty()) return json(value.text).dump(-1, ' ', false, json::error_handler_t::replace);
   const std::span numbers(value.numbers);
   if (numbers.size() == 1 && value.columns == 0) {
     const bool is_choice = numbers[0] >= 0 && numbers[0] < parameter.choices.size();

@@ -1,150 +1,195 @@
-#include <cmath>
-
+// The four operations and their relatives, on real and complex elements.
 #include "base/element.hpp"
-#include "ops/draft.hpp"
+#include "ops/arithmetic/scaling.hpp"
 #include "ops/families.hpp"
+#include "ops/operands.hpp"
 
 namespace onepass::ops {
 namespace {
 
-enum class Operation : std::uint8_t { add, subtract, multiply, divide, multiply_scale, abs_diff };
-enum class Scaling : std::uint8_t { none, down, up };
+enum class Operation : std::uint8_t { add, subtract, abs_diff, divide, multiply, multiply_scale, add_product };
 
 struct Spec {
   Operation operation;
-  Scaling scaling;
-  OperandRef operand;
+  /// Whether the operand comes first.
+  bool reversed = false;
+  Scaling scaling = {};
+  OperandRef operand = {};
+  /// For `add_product`: what the operand is multiplied by.
+  OperandRef factor = {};
 };
 
-constexpr int max_scale = 31;
-/// 2^-scale, and the size of the scale.
-enum Slot { factor_slot, shift_slot };
-
-Value combine(Operation operation, const Value& a, const Value& b) {
-  switch (operation) {
-    case Operation::add: return a + b;
-    case Operation::subtract: return a - b;
-    case Operation::divide: return a / b;
-    case Operation::abs_diff: return abs(a - b);
-    default: return a * b;
-  }
-}
-
-/// A type in which the operation on two elements is exact, or close enough to round as the exact result would.
-Scalar working_type(const Spec& spec, Type type, Scalar operand) {
+/// A type in which the operation on elements is exact, or close enough to round as the exact result would.
+Scalar working_type(const Spec& spec, const Format& format, Scalar operand) {
+  const Type type = format.type;
   if (!is_integer(type) || operand == Scalar::f64) return operand;
-  const bool multiplies = spec.operation == Operation::multiply || spec.operation == Operation::multiply_scale;
+  const bool multiplies = spec.operation >= Operation::multiply;
   const bool divides = spec.operation == Operation::divide;
-  if (size_of(type) <= 2) return size_of(type) == 2 && (multiplies || divides) ? Scalar::f64 : Scalar::f32;
-  const bool overflows = type == Type::i64 || (type == Type::u32 && multiplies) || spec.scaling == Scaling::up ||
-                         (divides && spec.scaling == Scaling::down);
+  const bool long_products = (multiplies || divides) && format.complex;
+  if (size_of(type) == 1) return long_products ? Scalar::f64 : Scalar::f32;
+  if (size_of(type) == 2) return multiplies || divides ? Scalar::f64 : Scalar::f32;
+  const bool overflows = type == Type::i64 || (type == Type::u32 && multiplies) || long_products ||
+                         spec.scaling.direction == Scaling::Direction::up ||
+                         (divides && spec.scaling.direction == Scaling::Direction::down);
   return overflows ? Scalar::i128 : Scalar::i64;
 }
 
-Value in_floats(Scope& scope, const Spec& spec, const Value& a, const Value& b) {
-  const Type type = scope.format().type;
-  Value result = combine(spec.operation, a, b);
-  if (spec.scaling != Scaling::none) {
-    result = result * assume(scope.number(factor_slot, a.type()), std::ldexp(1, -max_scale), std::ldexp(1, max_scale));
-  }
-  if (!is_integer(type)) return result;
-  if (spec.operation == Operation::divide) return select(equal(a, 0) & equal(b, 0), highest_of(type), result);
-  if (spec.operation != Operation::multiply_scale) return result;
-  const Value scaled = result / highest_of(type);
-  return result.facts().within(0, 0x1p32) ? floor(scaled) : select(scaled < 0, -floor(-scaled), floor(scaled));
+/// Channel `c` of a * b.
+Value product(const Format& format, const Pixel& a, const Pixel& b, int c) {
+  if (!format.complex) return a[c] * b[c];
+  const int real = c & ~1;
+  return c == real ? a[c] * b[c] - a[c + 1] * b[c + 1] : a[real] * b[c] + a[c] * b[real];
 }
 
-/// To the nearest integer, ties to even. The divisor is not 0.
-Value rounded_quotient(const Value& dividend, const Value& divisor) {
-  const Value quotient = abs(dividend) / abs(divisor);
-  const Value twice_remainder = (abs(dividend) - quotient * abs(divisor)) * 2;
-  const Value rounded = select(twice_remainder + (quotient & 1) > abs(divisor), quotient + 1, quotient);
-  return select((dividend ^ divisor) < 0, -rounded, rounded);
+/// Channel `c` of a / b, as a dividend and a real divisor.
+std::pair<Value, Value> fraction(const Format& format, const Pixel& a, const Pixel& b, int c) {
+  if (!format.complex) return {a[c], b[c]};
+  const int real = c & ~1;
+  // Any multiple of b's conjugate makes the divisor real. One of about unit size keeps floats from overflowing.
+  const Value size = max(abs(b[real]), abs(b[real + 1]));
+  const Value zero = equal(size, 0);
+  const auto unit = [&](const Value& part) { return is_integer(format.type) ? part : part / size; };
+  const Value along = select(zero, 1, unit(b[real]));
+  const Value across = select(zero, 0, unit(b[real + 1]));
+  return {c == real ? a[c] * along + a[c + 1] * across : a[c] * along - a[real] * across,
+          b[real] * along + b[real + 1] * across};
 }
 
-Value in_integers(Scope& scope, const Spec& spec, const Value& a, const Value& b) {
-  const Type type = scope.format().type;
-  const Value shift = cast(scope.number(shift_slot, Scalar::i32), a.type());
-  const Value power = 1 << shift;
-  if (spec.operation == Operation::divide) {
-    const Value by_zero = equal(b, 0);
-    const Value divisor = select(by_zero, 1, spec.scaling == Scaling::down ? b * power : b);
-    const Value saturated = select(a < 0, Value(lowest_of(type)).like(a), highest_of(type));
-    return select(by_zero, saturated, rounded_quotient(spec.scaling == Scaling::up ? a * power : a, divisor));
-  }
-  const Value exact = combine(spec.operation, a, b);
-  if (spec.operation == Operation::multiply_scale) return exact / highest_of(type);
-  if (spec.scaling == Scaling::up) return clamp(exact, lowest_of(type), highest_of(type)) * power;
-  if (spec.scaling == Scaling::down) return (exact + ((power >> 1) - 1) + (exact >> shift & 1)) >> shift;
-  return exact;
+Value over_maximum(const Value& value, Type type) {
+  if (!is_integer(type)) return value;
+  const Value quotient = value / highest_of(type);
+  if (!is_real(value.type())) return quotient;
+  return to_whole(quotient, value.facts().within(0, 0x1p32) ? Rounding::down : Rounding::zero);
 }
 
 Pixel formula(Scope& scope) {
   const auto spec = scope.options<Spec>();
-  const Type type = scope.format().type;
-  const Pixel left = scope.read(0);
-  const Pixel right = read_operand(scope, spec.operand);
-  const Scalar working = working_type(spec, type, right[0].type());
-  return per_channel(scope.format().channels, [&](int c) {
-    const auto compute = is_real(working) ? in_floats : in_integers;
-    return to_element(compute(scope, spec, cast(left[c], working), cast(right[c], working)), type);
+  const Format& format = scope.format();
+  Pixel a = scope.read(0);
+  Pixel b = read_operand(scope, spec.operand);
+  Pixel factor = spec.operation == Operation::add_product ? read_operand(scope, spec.factor) : b;
+  const Scalar working = working_type(spec, format, factor[0].type() == Scalar::f64 ? Scalar::f64 : b[0].type());
+  for (Pixel* pixel : {&a, &b, &factor}) {
+    for (Value& value : *pixel) value = cast(value, working);
+  }
+  if (spec.reversed) std::swap(a, b);
+  const auto finish = [&](const Value& exact) { return scaled(scope, spec.scaling, exact); };
+  return per_channel(format.channels, [&](int c) {
+    switch (spec.operation) {
+      case Operation::add: return finish(a[c] + b[c]);
+      case Operation::subtract: return finish(a[c] - b[c]);
+      case Operation::abs_diff: return finish(abs(a[c] - b[c]));
+      case Operation::multiply: return finish(product(format, a, b, c));
+      case Operation::multiply_scale: return finish(over_maximum(a[c] * b[c], format.type));
+      case Operation::add_product: return finish(a[c] + product(format, b, factor, c));
+      default: break;
+    }
+    const auto [dividend, divisor] = fraction(format, a, b, c);
+    return scaled_quotient(scope, spec.scaling, dividend, divisor);
   });
 }
 
-AnyExpr arithmetic(const AnyExpr& input, const Arguments& arguments, Operation operation, const Operand& operand) {
-  const bool scales = operation <= Operation::divide;
-  const int scale = scales ? static_cast<int>(arguments.integer("scale", -max_scale, max_scale)) : 0;
+AnyExpr arithmetic(const AnyExpr& input, const Arguments& arguments, Spec spec, const Operand& operand) {
+  if (input.shape().complex && input.shape().type == Type::i64 && spec.operation >= Operation::divide) {
+    fail("expected complex integers of at most 32 bits, got {}", to_string(input.shape()));
+  }
   Draft draft(arguments.step(), Kind::map, input, formula);
-  draft.add_number(std::ldexp(1, -scale));
-  draft.add_number(std::abs(scale));
-  const Scaling scaling = scale == 0 ? Scaling::none : scale > 0 ? Scaling::down : Scaling::up;
-  return draft.finish(Spec{operation, scaling, draft.add_operand("value", operand)});
+  if (spec.operation != Operation::multiply_scale && spec.operation != Operation::abs_diff) {
+    spec.scaling = add_scaling(draft, arguments, arguments.choice<Rounding>("rounding"));
+  }
+  spec.operand = draft.add_operand("value", operand);
+  if (spec.operation == Operation::add_product) {
+    const Type type = input.shape().type;
+    spec.factor =
+        arguments.has("factor") ? draft.add_operand("factor", converted(arguments["factor"], type)) : spec.operand;
+  }
+  return draft.finish(spec);
 }
 
-template <Operation operation>
+template <Operation operation, bool reversed = false>
 AnyExpr with_value(const AnyExpr& input, const Arguments& arguments) {
-  return arithmetic(input, arguments, operation, arguments["value"]);
+  return arithmetic(input, arguments, {operation, reversed}, arguments["value"]);
 }
 
 AnyExpr square(const AnyExpr& input, const Arguments& arguments) {
-  return arithmetic(input, arguments, Operation::multiply, input);
+  return arithmetic(input, arguments, {Operation::multiply}, input);
+}
+
+AnyExpr add_product(const AnyExpr& input, const Arguments& arguments) {
+  const Type type = input.shape().type;
+  for (const std::string_view name : {"value", "factor"}) {
+    if (!arguments[name].array || holds_range(type, arguments.array(name).shape().type)) continue;
+    fail("expected {} to have a type that {} holds, got {}", name, name_of(type),
+         to_string(arguments.array(name).shape()));
+  }
+  return arithmetic(input, arguments, {Operation::add_product}, converted(arguments["value"], type));
 }
 
 std::vector<Descriptor> steps() {
-  const Parameter value{"value", "a number, one per channel, a constant or an array"};
-  const Parameter scale{"scale", "the result is multiplied by 2^-scale", "0"};
+  const std::vector<Parameter> exact{value_parameter, scale_parameter, rounding_parameter};
+  constexpr Traits complex{.complex = true};
   return {
       {"add",
        "Adds the value.",
-       {value, scale},
+       exact,
        {"nppiAdd", "nppiAddC", "nppiAddDeviceC", "nppsAdd", "nppsAddC"},
-       with_value<Operation::add>},
+       with_value<Operation::add>,
+       complex},
       {"subtract",
        "Subtracts the value from the input.",
-       {value, scale},
+       exact,
        {"nppiSub", "nppiSubC", "nppiSubDeviceC", "nppsSub", "nppsSubC"},
-       with_value<Operation::subtract>},
+       with_value<Operation::subtract>,
+       complex},
+      {"subtract_from",
+       "Subtracts the input from the value.",
+       exact,
+       {"nppsSubCRev"},
+       with_value<Operation::subtract, true>,
+       complex},
       {"multiply",
        "Multiplies by the value.",
-       {value, scale},
-       {"nppiMul", "nppiMulC", "nppiMulDeviceC", "nppsMul", "nppsMulC"},
-       with_value<Operation::multiply>},
+       exact,
+       {"nppiMul", "nppiMulC", "nppiMulDeviceC", "nppsMul", "nppsMulC", "nppsMulC_Low", "nppsMul_Low"},
+       with_value<Operation::multiply>,
+       complex},
       {"divide",
        "Divides by the value. For integers, x / 0 saturates and 0 / 0 is the type's maximum.",
-       {value, scale},
-       {"nppiDiv", "nppiDivC", "nppiDivDeviceC", "nppsDiv", "nppsDivC"},
-       with_value<Operation::divide>},
+       exact,
+       {"nppiDiv", "nppiDivC", "nppiDivDeviceC", "nppiDiv_Round", "nppsDiv", "nppsDivC", "nppsDiv_Round"},
+       with_value<Operation::divide>,
+       complex},
+      {"divide_into",
+       "Divides the value by the input.",
+       exact,
+       {"nppsDivCRev"},
+       with_value<Operation::divide, true>,
+       complex},
       {"multiply_scale",
        "Multiplies by the value, divides by the integer type's maximum and truncates.",
-       {value},
+       {value_parameter},
        {"nppiMulCScale", "nppiMulDeviceCScale", "nppiMulScale"},
        with_value<Operation::multiply_scale>},
       {"abs_diff",
        "The absolute difference from the value.",
-       {value},
+       {value_parameter},
        {"nppiAbsDiff", "nppiAbsDiffC", "nppiAbsDiffDeviceC"},
        with_value<Operation::abs_diff>},
-      {"square", "Multiplies the input by itself.", {scale}, {"nppiSqr", "nppsSqr"}, square},
+      {"square",
+       "Multiplies the input by itself.",
+       {scale_parameter, rounding_parameter},
+       {"nppiSqr", "nppsSqr"},
+       square,
+       complex},
+      {"add_product",
+       "Adds value * factor. Arrays may have any type that the input's type holds.",
+       {value_parameter,
+        {"factor", "likewise; by default the value again", "auto"},
+        scale_parameter,
+        rounding_parameter},
+       {"nppiAddProduct", "nppiAddSquare", "nppsAddProduct", "nppsAddProductC"},
+       add_product,
+       complex},
   };
 }
 
