@@ -134,10 +134,13 @@ TEST_P(Matrices, RowsColumnsAndScalarsBroadcastInOneKernel) {
   const Matrix<i32> matrix = as_matrix(counting(6), 2, 3);
   const Vector<i32> row({10, 20, 30}, stream());
   const Vector<i32> column({1, -1}, stream());
-  const auto expr = (matrix + (row | broadcast(2, 3))) * (as_column(column * 2) | broadcast(2, 3)) +
-                    (Constant<i32>({1}, stream()) | broadcast(2, 3));
+  const auto expr = (matrix + row) * as_column(column * 2) + Constant<i32>({1}, stream());
   EXPECT_EQ(explain(expr).kernels, 1);
   EXPECT_THAT(evaluate({expr.erased()})[0].values, ElementsAre(21, 43, 65, -25, -47, -69));
+  EXPECT_THAT(host(run(stream(), (row | broadcast(2, 3)) - matrix)), ElementsAre(10, 19, 28, 7, 16, 25));
+  run_into(stream(), matrix, matrix - matrix.block(0, 0, 1, 3) + matrix.block(0, 2, 2, 1));
+  EXPECT_THAT(host(matrix), ElementsAre(2, 2, 2, 8, 8, 8));
+  EXPECT_THROW(matrix + column, Error);
 }
 
 TEST_P(Matrices, TheyPrint) {

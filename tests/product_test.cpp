@@ -141,6 +141,11 @@ TEST_P(Products, VectorsStandForRowsAndColumns) {
   run_into(stream(), m.row(0), m.column(0) | matmul(m, {.add = m.row(0)}));
   EXPECT_THAT(m.to_host(stream()), ElementsAre(18, 24, 30, 4, 5, 6));
 
+  const Matrix<std::complex<f32>> pairs =
+      run(stream(), outer(Vector<std::complex<f32>>({{1, 2}, {0, 1}}, stream()),
+                          Vector<std::complex<f32>>({std::complex(3.F, 4.F)}, stream())));
+  EXPECT_THAT(pairs.to_host(stream()), ElementsAre(std::complex(-5.F, 10.F), std::complex(-4.F, 3.F)));
+
   const auto update = m - outer(m.column(0), m.row(1)) * 0.5;
   EXPECT_EQ(explain(update).kernels, 1);
   EXPECT_THAT(evaluate({update.erased()})[0].values, ElementsAre(-18, -21, -24, -4, -5, -6));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/element.hpp"
+#include "ops/linear_algebra/broadcast.hpp"
 #include "ops/operands.hpp"
 
 namespace onepass::ops {
@@ -34,7 +35,9 @@ int Draft::add_number(Number number) {
 }
 
 OperandRef Draft::add_operand(std::string_view name, const Operand& operand) {
-  return operand.array ? add_array(name, like_input(operand.array, node.inputs[0]->shape)) : add_numbers(name, operand);
+  if (!operand.array) return add_numbers(name, operand);
+  const Shape& input = node.inputs[0]->shape;
+  return add_array(name, broadcast_operand(like_input(operand.array, input), input));
 }
 
 OperandRef Draft::add_numbers(std::string_view name, const Operand& operand) {

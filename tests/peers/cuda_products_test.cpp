@@ -102,6 +102,12 @@ TEST_P(GpuProducts, LengthsPassTwoToTheThirtyOne) {
   const auto [front, back] = split(ones, length - 2);
   run_into(stream(), back, back * 513);
   EXPECT_THAT(run(stream(), ones * 2 | sum()).to_host(stream()), ElementsAre(2 * (length + 1024)));
+  const auto last_drawn = [&](i64 count) {
+    return run(stream(), zeros<u8>(count) | random_uniform(1, {.offset = length - count}))
+        .slice(count - 9, 9)
+        .to_host(stream());
+  };
+  EXPECT_EQ(last_drawn(length), last_drawn(9));
   const Matrix<f16> matrix = as_matrix(ones, rows, columns);
   const Vector<f32> sums = run(stream(), matmul(matrix, matrix.row(0)) | convert<f32>());
   EXPECT_THAT(sums.slice(rows - 2, 2).to_host(stream()), ElementsAre(columns, columns + 1024));

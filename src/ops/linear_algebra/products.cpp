@@ -92,7 +92,8 @@ AnyExpr matmul(const AnyExpr& input, const Arguments& arguments) {
                    .numbers = {arguments.real("scale"), arguments.real("add_scale")},
                    .algorithm = graph::product_algorithm,
                    .any_strides = true};
-  if (arguments.has("add")) node.inputs.push_back(addend(arguments, shape).node());
+  node.updates_last_input = arguments.has("add");
+  if (node.updates_last_input) node.inputs.push_back(addend(arguments, shape).node());
   node.options.set(graph::ProductSpec{left.transposed, right.transposed, gives_column,
                                       arguments.choice<Precision>("precision") == Precision::tf32});
   return graph::make_opaque(std::move(node), {shape})[0];

@@ -45,10 +45,9 @@ RandomBits philox(const Value& seed, const Value& counter) {
 }
 
 Value pixel_index(Scope& scope) {
-  const auto wide = [](const Value& value) { return cast(value, Scalar::i64); };
-  Value row = scope.format().form == Form::image ? wide(scope.y()) : scope.constant(Scalar::i64, 0);
-  if (scope.format().batched) row = wide(scope.item()) * wide(scope.height()) + row;
-  return row * wide(scope.width()) + wide(scope.x());
+  if (!scope.format().batched) return scope.index();
+  const Value pixels = scope.number(graph::width_slot, Scalar::i64) * scope.number(graph::height_slot, Scalar::i64);
+  return cast(scope.item(), Scalar::i64) * pixels + scope.index();
 }
 
 AnyExpr stored_bits(Shape shape, const Arguments& arguments, CurandEngine engine, i64 offset) {
@@ -89,7 +88,6 @@ EngineRef add_engine(Draft& draft, const Arguments& arguments) {
   if (const int choice = arguments.choice<int>("engine"); choice != 0) {
     return {From::stored_bits, add_input(stored_bits(shape, arguments, curand_engines.at(choice - 1), offset)), 0};
   }
-  if (shape.width > max_image_side) fail("expected a length of at most {}, got {}", max_image_side, shape.width);
   const auto slot = static_cast<u8>(draft.add_number(offset));
   if (!arguments["seed"].array) {
     draft.add_number(arguments.integer("seed", 0, max_seed));
