@@ -1,4 +1,4 @@
-// Steps that look at a window around each pixel. A window of n covers offsets -n/2 to (n-1)/2.
+// Steps that look at a window around each pixel. By default a window of n covers offsets -n/2 to (n-1)/2.
 #pragma once
 
 #include <onepass/chain.hpp>
@@ -13,6 +13,8 @@ struct FilterOptions {
   Border border = Border::replicate;
   /// For the constant border; 0 by default.
   Operand value = {};
+  /// {x, y}: the place in the window that lies on the pixel; the centre by default.
+  Operand anchor = {};
 };
 
 struct GaussianOptions {
@@ -23,8 +25,9 @@ struct GaussianOptions {
 };
 
 namespace detail {
-inline AnyChain windowed(std::string_view step, const Argument& argument, const FilterOptions& options) {
-  return AnyChain(step, {argument, {"border", options.border}, {"value", options.value}});
+inline AnyChain windowed(std::string_view step, std::vector<Argument> arguments, const FilterOptions& options) {
+  arguments.insert(arguments.end(), {{"border", options.border}, {"value", options.value}, {"anchor", options.anchor}});
+  return AnyChain(step, std::move(arguments));
 }
 
 template <class T>
@@ -46,31 +49,31 @@ inline ImageStep gaussian(const Operand& sigma, const GaussianOptions& options =
 
 // `size` is n or {width, height}.
 inline ImageStep box(const Operand& size, const FilterOptions& options = {}) {
-  return ImageStep(detail::windowed("box", {"size", size}, options));
+  return ImageStep(detail::windowed("box", {{"size", size}}, options));
 }
 inline ImageStep median(const Operand& size, const FilterOptions& options = {}) {
-  return ImageStep(detail::windowed("median", {"size", size}, options));
+  return ImageStep(detail::windowed("median", {{"size", size}}, options));
 }
 inline ImageStep dilate(const Operand& size, const FilterOptions& options = {}) {
-  return ImageStep(detail::windowed("dilate", {"size", size}, options));
+  return ImageStep(detail::windowed("dilate", {{"size", size}}, options));
 }
 inline ImageStep erode(const Operand& size, const FilterOptions& options = {}) {
-  return ImageStep(detail::windowed("erode", {"size", size}, options));
+  return ImageStep(detail::windowed("erode", {{"size", size}}, options));
 }
 
 /// Correlates with the kernel's rows.
 inline ImageStep filter(const std::vector<std::vector<double>>& kernel, const FilterOptions& options = {}) {
-  return ImageStep(detail::windowed("filter", {"kernel", Operand::matrix(kernel)}, options));
+  return ImageStep(detail::windowed("filter", {{"kernel", Operand::matrix(kernel)}}, options));
 }
 
 /// Twice the centre, less the mean of its eight neighbours.
 inline ImageStep sharpen(const FilterOptions& options = {}) {
-  return ImageStep("sharpen", {{"border", options.border}, {"value", options.value}});
+  return ImageStep(detail::windowed("sharpen", {}, options));
 }
 
 /// 3x3 Sobel, per channel. Integers give the next wider signed type.
 inline Chain<detail::ToGradient> gradient_magnitude(Norm norm = Norm::l2, const FilterOptions& options = {}) {
-  return Chain<detail::ToGradient>(detail::windowed("gradient_magnitude", {"norm", norm}, options));
+  return Chain<detail::ToGradient>(detail::windowed("gradient_magnitude", {{"norm", norm}}, options));
 }
 
 }  // namespace onepass

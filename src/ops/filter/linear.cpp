@@ -1,9 +1,9 @@
-// Weighted sums over a window, and the gradient built on them.
+// Weighted sums over a window, with the user's weights or a Gaussian's.
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "base/cache.hpp"
-#include "base/element.hpp"
 #include "ops/families.hpp"
 #include "ops/filter/window.hpp"
 #include "ops/resample.hpp"
@@ -11,63 +11,138 @@
 namespace onepass::ops {
 namespace {
 
-constexpr i64 max_unrolled_kernel = 81;
+using Weights = std::vector<double>;
 
-Value real_tap(Scope& scope, int channel, int dx, int dy) {
-  return cast(scope.tap(channel, dx, dy), ir::real_of(scope.format(0).type));
+/// How a sum is formed and finished.
+struct Weighing {
+  static constexpr u8 no_divisor = 255;
+  Scalar real = Scalar::f32;
+  u8 divisor_slot = no_divisor;
+  /// The weights are positive and add up to 1.
+  bool is_mean = false;
+  bool on_device = false;
+};
+
+struct SlidingSpec {
+  ResampleSpec resample;
+  Weighing weighing;
+};
+
+Value finished(Scope& scope, const Weighing& weighing, Value sum) {
+  if (weighing.divisor_slot != Weighing::no_divisor) sum = sum / scope.number(weighing.divisor_slot, weighing.real);
+  return weighing.is_mean ? mean_to_element(sum, scope.format().type) : to_element(sum, scope.format().type);
+}
+
+void add_divisor(Draft& draft, Weighing& weighing, double divisor) {
+  if (divisor != 1) weighing.divisor_slot = static_cast<u8>(draft.add_number(divisor));
+}
+
+double divisor_of(const Arguments& arguments) {
+  const double divisor = arguments.real("divisor");
+  if (divisor == 0) fail("expected a divisor other than 0");
+  return divisor;
+}
+
+/// The sum of the weights' magnitudes if they are all integers, and otherwise 0.
+Number whole_gain(const Operand& weights) {
+  Number gain = 0;
+  for (const Number weight : weights.numbers) {
+    if (weight != std::rint(weight)) return 0;
+    gain += std::abs(weight);
+  }
+  return gain;
 }
 
 Value add_product(const Value* total, const Value& value, const Value& weight) {
   return total != nullptr ? fma(value, weight, *total) : value * weight;
 }
 
+Pixel separable_formula(Scope& scope) {
+  const auto weighing = choices_of<Weighing>(scope);
+  const Size size = unrolled_size(scope);
+  return per_channel(scope.format().channels, [&](int c) {
+    const Value sum = fold_offsets(0, size.height - 1, [&](const Value* rows, int y) {
+      const Value row = fold_offsets(0, size.width - 1, [&](const Value* total, int x) {
+        return add_product(total, cast(tap_at(scope, c, x, y), weighing.real), scope.number(x, weighing.real));
+      });
+      return add_product(rows, row, scope.number(size.width + y, weighing.real));
+    });
+    return finished(scope, weighing, sum);
+  });
+}
+
+Pixel slid_formula(Scope& scope) {
+  Pixel pixel = resampled_sums(scope);
+  for (Value& sum : pixel) sum = finished(scope, scope.options<SlidingSpec>().weighing, sum);
+  return pixel;
+}
+
 /// A large separable window slides one row of weights along each axis.
-void add_sliding_axis(Draft& draft, Scalar real, i64 length, const std::vector<double>& weights) {
+void add_sliding_axis(Draft& draft, Scalar real, i64 length, const Weights& weights, int before) {
   std::string key = "slide";
-  append_to_key(key, length);
+  append_to_key(key, length, before);
   key.append(reinterpret_cast<const char*>(weights.data()), weights.size() * sizeof(double));
   add_axis(draft, real, key, [&] {
     AxisWeights axis{std::vector<double>(length), std::ssize(weights), weights};
-    std::iota(axis.starts.begin(), axis.starts.end(), -axis.taps / 2);
+    std::iota(axis.starts.begin(), axis.starts.end(), -before);
     return axis;
   });
 }
 
-AnyExpr finish_sliding(Draft& draft, const Arguments& arguments, Scalar real, const std::vector<double>& across,
-                       const std::vector<double>& down) {
+struct Separable {
+  Weights across;
+  Weights down;
+  Weighing weighing;
+  double divisor = 1;
+
+  Size size() const { return {std::ssize(across), std::ssize(down)}; }
+};
+
+AnyExpr apply_separable(const AnyExpr& input, const Arguments& arguments, Separable kernel, const Window& window,
+                        Type type) {
+  const bool unrolled = is_unrolled(window.size);
+  Draft draft = unrolled ? draft_window(arguments.step(), input, window, separable_formula)
+                         : draft_resample(arguments.step(), input);
+  draft.node.shape.type = type;
+  if (unrolled) {
+    draft.node.numbers.assign(kernel.across.begin(), kernel.across.end());
+    draft.node.numbers.insert(draft.node.numbers.end(), kernel.down.begin(), kernel.down.end());
+  }
+  add_divisor(draft, kernel.weighing, kernel.divisor);
+  if (unrolled) return finish_window(draft, arguments, kernel.weighing);
+
+  const Scalar real = kernel.weighing.real;
   const BorderRef border = add_border(draft, arguments);
-  add_sliding_axis(draft, real, draft.node.shape.width, across);
-  add_sliding_axis(draft, real, draft.node.shape.height, down);
-  return draft.finish(ResampleSpec{border, real});
+  draft.node.formula = slid_formula;
+  draft.node.halo = window.reach;
+  add_sliding_axis(draft, real, input.shape().width, kernel.across, window.reach.left);
+  add_sliding_axis(draft, real, input.shape().height, kernel.down, window.reach.above);
+  return draft.finish(SlidingSpec{{border, real}, kernel.weighing});
 }
 
-std::vector<double> gaussian_weights(double sigma, i64 size) {
+AnyExpr separable_filter(const AnyExpr& input, const Arguments& arguments) {
+  require_image(input.shape());
+  const auto weights = [&](std::string_view name) {
+    if (arguments[name].array || matrix_size(arguments, name).height != 1)
+      fail("expected {} to be a list of numbers; `filter` takes a matrix or an array", name);
+    return Weights(arguments[name].numbers.begin(), arguments[name].numbers.end());
+  };
+  const Type type = input.shape().type;
+  const Scalar real = exact_real(type, whole_gain(arguments["x"]) * whole_gain(arguments["y"]));
+  const Separable kernel{weights("x"), weights("y"), {real}, divisor_of(arguments)};
+  return apply_separable(input, arguments, kernel, anchored(kernel.size(), arguments), type_or(arguments, type));
+}
+
+Weights gaussian_weights(double sigma, i64 size) {
   const i64 centre = size / 2;
-  std::vector<double> weights(size);
+  Weights weights(size);
   for (i64 k = 0; k < size; ++k) weights[k] = std::exp(-std::pow(static_cast<double>(k - centre) / sigma, 2) / 2);
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (double& weight : weights) weight /= total;
   return weights;
 }
 
-Pixel gaussian_formula(Scope& scope) {
-  const graph::Reach reach = scope.reach();
-  const Type type = scope.format().type;
-  const auto weight = [&](int first_slot, int offset) {
-    return scope.number(first_slot + std::abs(offset), ir::real_of(type));
-  };
-  return per_channel(scope.format().channels, [&](int c) {
-    const Value blurred = fold_offsets(reach.above, reach.below, [&](const Value* rows, int dy) {
-      const Value row = fold_offsets(reach.left, reach.right, [&](const Value* total, int dx) {
-        return add_product(total, real_tap(scope, c, dx, dy), weight(0, dx));
-      });
-      return add_product(rows, row, weight(reach.right + 1, dy));
-    });
-    return mean_to_element(blurred, type);
-  });
-}
-
-AnyExpr gaussian(const AnyExpr& input, const Arguments& arguments) {
+AnyExpr blurred(const AnyExpr& input, const Arguments& arguments, Type type) {
   require_image(input.shape());
   const std::array<double, 2> sigma = arguments.real_pair("sigma");
   const auto default_side = [](double deviation) {
@@ -79,189 +154,120 @@ AnyExpr gaussian(const AnyExpr& input, const Arguments& arguments) {
   const Size size =
       arguments.has("size") ? window_size(input, arguments) : Size{default_side(sigma[0]), default_side(sigma[1])};
   if (size.width % 2 == 0 || size.height % 2 == 0) fail("expected an odd size, got {}x{}", size.width, size.height);
-  const std::vector<double> across = gaussian_weights(sigma[0], size.width);
-  const std::vector<double> down = gaussian_weights(sigma[1], size.height);
-  if (!is_unrolled(size)) {
-    Draft draft = draft_resample(arguments.step(), input);
-    return finish_sliding(draft, arguments, ir::real_of(input.shape().type), across, down);
-  }
-  Draft draft = draft_window(arguments.step(), input, size, gaussian_formula);
-  draft.node.numbers.assign(across.begin() + size.width / 2, across.end());
-  draft.node.numbers.insert(draft.node.numbers.end(), down.begin() + size.height / 2, down.end());
-  return finish_window(draft, arguments);
+  return apply_separable(input, arguments,
+                         {gaussian_weights(sigma[0], size.width),
+                          gaussian_weights(sigma[1], size.height),
+                          {.real = ir::real_of(input.shape().type), .is_mean = true}},
+                         centred(size), type);
 }
 
-Pixel box_formula(Scope& scope) {
-  const graph::Reach reach = scope.reach();
-  const Type type = scope.format().type;
-  const int area = (reach.left + reach.right + 1) * (reach.above + reach.below + 1);
-  const auto plus = [](const Value* total, const Value& value) { return total != nullptr ? *total + value : value; };
+AnyExpr gaussian(const AnyExpr& input, const Arguments& arguments) {
+  return blurred(input, arguments, input.shape().type);
+}
+
+Pixel unsharp_formula(Scope& scope) {
+  const Pixel pixel = scope.read(0);
+  const Pixel smooth = scope.read(1);
   return per_channel(scope.format().channels, [&](int c) {
-    const Value sum = fold_offsets(reach.above, reach.below, [&](const Value* rows, int dy) {
-      return plus(rows, fold_offsets(reach.left, reach.right,
-                                     [&](const Value* row, int dx) { return plus(row, real_tap(scope, c, dx, dy)); }));
-    });
-    // An odd count of bytes has no mean near a tie, so the cheaper product rounds the same way.
-    return mean_to_element(size_of(type) == 1 && area % 2 == 1 ? sum * (1.0 / area) : sum / area, type);
+    const Scalar real = smooth[c].type();
+    const Value own = cast(pixel[c], real);
+    const Value detail = own - smooth[c];
+    const Value sharpened = fma(detail, scope.number(0, real), own);
+    return to_element(select(abs(detail) < scope.number(1, real), own, sharpened), scope.format().type);
   });
 }
 
-Pixel large_box_formula(Scope& scope) {
-  Pixel pixel = resampled_sums(scope);
-  for (Value& sum : pixel) sum = mean_to_element(sum / scope.number(0, sum.type()), scope.format().type);
-  return pixel;
-}
-
-AnyExpr box(const AnyExpr& input, const Arguments& arguments) {
-  const Size size = window_size(input, arguments);
-  const Type type = input.shape().type;
-  const i64 area = size.width * size.height;
-  // In an f32, an integer mean must stay apart from the nearest tie.
-  const bool needs_f64 = is_integer(type) && size_of(type) <= 2 && area << (8 * size_of(type)) > (1 << 23);
-  if (is_unrolled(size) && !needs_f64) {
-    Draft draft = draft_window(arguments.step(), input, size, box_formula);
-    return finish_window(draft, arguments);
-  }
-  Draft draft = draft_resample(arguments.step(), input);
-  draft.node.formula = large_box_formula;
-  draft.add_number(area);
-  return finish_sliding(draft, arguments, needs_f64 ? Scalar::f64 : ir::real_of(type), std::vector(size.width, 1.0),
-                        std::vector(size.height, 1.0));
+AnyExpr unsharp(const AnyExpr& input, const Arguments& arguments) {
+  Draft draft({}, Kind::map, input, unsharp_formula);
+  draft.add_input(blurred(input, arguments, float_type(ir::real_of(input.shape().type))));
+  draft.add_number(arguments.real("amount"));
+  draft.add_number(arguments.real("threshold"));
+  return draft.finish();
 }
 
 Pixel filter_formula(Scope& scope) {
-  const graph::Reach reach = scope.reach();
-  const Type type = scope.format().type;
+  const auto weighing = choices_of<Weighing>(scope);
+  const Size size = unrolled_size(scope);
   return per_channel(scope.format().channels, [&](int c) {
-    Value sum = scope.constant(ir::real_of(type), 0);
+    Value sum = scope.constant(weighing.real, 0);
     int slot = 0;
-    for (int dy = -reach.above; dy <= reach.below; ++dy) {
-      for (int dx = -reach.left; dx <= reach.right; ++dx)
-        sum = fma(real_tap(scope, c, dx, dy), scope.number(slot++, sum.type()), sum);
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x) {
+        const Value weight = weighing.on_device ? scope.read(1, x, y)[0] : scope.number(slot++, weighing.real);
+        sum = fma(cast(tap_at(scope, c, x, y), weighing.real), cast(weight, weighing.real), sum);
+      }
     }
-    return to_element(sum, type);
+    return finished(scope, weighing, sum);
   });
 }
 
 Pixel zero_sums(Scope& scope) {
-  return Pixel(scope.format().channels, scope.constant(ir::real_of(scope.format().type), 0));
+  return Pixel(scope.format().channels, scope.constant(choices_of<Weighing>(scope).real, 0));
 }
 
 Pixel add_weighted_tap(Scope& scope) {
-  const Value weight = scope.read(1, scope.inner_counter(), scope.outer_counter())[0];
+  const Scalar real = choices_of<Weighing>(scope).real;
+  const Value weight = cast(scope.read(1, scope.inner_counter(), scope.outer_counter())[0], real);
   const Pixel pixel = read_at_counters(scope);
   return per_channel(scope.format().channels,
-                     [&](int c) { return fma(cast(pixel[c], weight.type()), weight, scope.state(c, weight.type())); });
+                     [&](int c) { return fma(cast(pixel[c], real), weight, scope.state(c, real)); });
 }
 
-Pixel rounded_state(Scope& scope) {
-  const Type type = scope.format().type;
+Pixel finished_state(Scope& scope) {
+  const auto weighing = choices_of<Weighing>(scope);
   return per_channel(scope.format().channels,
-                     [&](int c) { return to_element(scope.state(c, ir::real_of(type)), type); });
-}
-
-/// The kernel as an array of the float that the sums are formed in.
-AnyExpr kernel_array(const Arguments& arguments, Type real) {
-  if (!arguments["kernel"].array) {
-    const std::vector<Number>& numbers = arguments["kernel"].numbers;
-    return graph::make_expr(std::make_shared<const graph::Table>(real, arguments.matrix_size("kernel"),
-                                                                 std::vector<double>(numbers.begin(), numbers.end())));
-  }
-  const AnyExpr kernel = arguments.array("kernel");
-  require_image(kernel.shape());
-  if (kernel.shape().channels != 1 || kernel.shape().batched)
-    fail("expected one kernel with one channel, got {}", to_string(kernel.shape()));
-  return kernel.shape().type == real ? kernel : kernel | AnyChain("convert", {{"type", real}});
+                     [&](int c) { return finished(scope, weighing, scope.state(c, weighing.real)); });
 }
 
 AnyExpr filter(const AnyExpr& input, const Arguments& arguments) {
   require_image(input.shape());
-  const bool on_device = static_cast<bool>(arguments["kernel"].array);
-  const Size size = on_device ? arguments.array("kernel").shape().size() : arguments.matrix_size("kernel");
-  if (std::max(size.width, size.height) > max_window_side) {
-    fail("expected a kernel of at most {0}x{0}, got {1}x{2}", max_window_side, size.width, size.height);
+  const Type type = input.shape().type;
+  const Window window = anchored(matrix_size(arguments, "kernel"), arguments);
+  const Operand& kernel = arguments["kernel"];
+  Weighing weighing{exact_real(type, whole_gain(kernel)), Weighing::no_divisor, false, static_cast<bool>(kernel.array)};
+  if (weighing.on_device && is_integer(arguments.array("kernel").shape().type)) {
+    weighing.real = exact_real(type, highest_of(arguments.array("kernel").shape().type) * window.area());
   }
-  if (!on_device && is_unrolled(size) && size.width * size.height <= max_unrolled_kernel) {
-    Draft draft = draft_window(arguments.step(), input, size, filter_formula);
-    draft.node.numbers = arguments["kernel"].numbers;
-    return finish_window(draft, arguments);
+  const bool unrolled = is_unrolled(window.size) && window.area() <= max_unrolled_weights;
+  Draft draft = unrolled ? draft_window(arguments.step(), input, window, filter_formula)
+                         : draft_loop(arguments.step(), input, window, zero_sums, add_weighted_tap, finished_state);
+  draft.node.shape.type = type_or(arguments, type);
+  if (unrolled && !weighing.on_device) {
+    draft.node.numbers = kernel.numbers;
+  } else {
+    draft.add_input(matrix_array(arguments, "kernel", float_type(weighing.real)));
   }
-  Draft draft = draft_loop(arguments.step(), input, size, zero_sums, add_weighted_tap, rounded_state);
-  draft.add_input(kernel_array(arguments, ir::real_of(input.shape().type) == Scalar::f32 ? Type::f32 : Type::f64));
-  return finish_window(draft, arguments);
+  add_divisor(draft, weighing, divisor_of(arguments));
+  return finish_window(draft, arguments, weighing);
 }
-
-Pixel sharpen_formula(Scope& scope) {
-  return per_channel(scope.format().channels, [&](int c) {
-    const auto sides = [&](int dy) { return real_tap(scope, c, -1, dy) + real_tap(scope, c, 1, dy); };
-    const auto row = [&](int dy) { return sides(dy) + real_tap(scope, c, 0, dy); };
-    return to_element(fma(row(-1) + sides(0) + row(1), -0.125, real_tap(scope, c, 0, 0) * 2), scope.format().type);
-  });
-}
-
-AnyExpr sharpen(const AnyExpr& input, const Arguments& arguments) {
-  Draft draft = draft_window(arguments.step(), input, {3, 3}, sharpen_formula);
-  return finish_window(draft, arguments);
-}
-
-Pixel gradient_formula(Scope& scope) {
-  const Type from = scope.format(0).type;
-  const auto norm = static_cast<Norm>(scope.options<WindowSpec>().mode);
-  return per_channel(scope.format().channels, [&](int c) {
-    const auto smooth = [](const Value& first, const Value& middle, const Value& last) {
-      return fma(middle, 2, first) + last;
-    };
-    const auto slope = [&](int dy) { return real_tap(scope, c, 1, dy) - real_tap(scope, c, -1, dy); };
-    const auto level = [&](int dy) {
-      return smooth(real_tap(scope, c, -1, dy), real_tap(scope, c, 0, dy), real_tap(scope, c, 1, dy));
-    };
-    const Value across = smooth(slope(-1), slope(0), slope(1));
-    const Value down = level(1) - level(-1);
-    if (norm == Norm::l1) return to_element(abs(across) + abs(down), scope.format().type);
-    // The squares of 16-bit gradients are too long for an f32.
-    const Scalar real = is_integer(from) && size_of(from) > 1 ? Scalar::f64 : across.type();
-    const Value x = abs(cast(across, real));
-    const Value y = abs(cast(down, real));
-    return to_element(sqrt(fma(x, x, y * y)), scope.format().type);
-  });
-}
-
-AnyExpr gradient_magnitude(const AnyExpr& input, const Arguments& arguments) {
-  Draft draft = draft_window(arguments.step(), input, {3, 3}, gradient_formula);
-  draft.node.shape.type = visit_type(input.shape().type, []<class T>(T) { return type_of<detail::GradientOf<T>>; });
-  return finish_window(draft, arguments, arguments.choice<u8>("norm"));
-}
-
-constexpr std::array<std::string_view, 2> norm_names{"l1", "l2"};
 
 std::vector<Descriptor> steps() {
+  constexpr Parameter sigma{"sigma", "one number, or [x,y]"};
+  constexpr Parameter size{"size", "odd n, or [width,height]; 2 * ceil(3 * sigma) + 1 by default", "auto"};
+  constexpr Parameter divisor{"divisor", "divides each sum", "1"};
+  constexpr Parameter type = type_parameter("the result's element type; the input's by default");
   return {
-      {"gaussian",
-       "Gaussian blur.",
-       with_border({{"sigma", "one number, or [x,y]"},
-                    {"size", "odd n, or [width,height]; 2 * ceil(3 * sigma) + 1 by default", "auto"}}),
-       {"nppiFilterGauss"},
-       gaussian},
-      {"box",
-       "The mean of a window.",
-       with_border({window_size_parameter}),
-       {"nppiFilterBox", "nppiFilterLowPass"},
-       box},
+      {"gaussian", "Gaussian blur.", with_border({sigma, size}), {"nppiFilterGauss"}, gaussian, is_linear},
+      {"unsharp",
+       "Sharpens by adding the difference from a Gaussian blur.",
+       with_border({sigma,
+                    {"amount", "the share of the difference that is added", "1"},
+                    {"threshold", "smaller differences are left alone", "0"},
+                    size}),
+       {"nppiFilterUnsharp"},
+       unsharp},
       {"filter",
-       "Correlates with a kernel, whose centre is at width / 2, height / 2.",
-       with_border({{"kernel", "rows of numbers, or an array"}}),
+       "Correlates with a kernel.",
+       with_anchor({{"kernel", "rows of numbers, or an array"}, divisor, type}),
        {"nppiFilter", "nppiFilter32f"},
-       filter},
-      {"sharpen",
-       "Twice the pixel, less the mean of its eight neighbours.",
-       with_border({}),
-       {"nppiFilterSharpen"},
-       sharpen},
-      {"gradient_magnitude",
-       "The size of the 3x3 Sobel gradient, per channel. Integers give the next wider signed type.",
-       with_border({{"norm", "how the two directions combine", "l2", norm_names}}),
-       {},
-       gradient_magnitude},
+       filter,
+       is_linear},
+      {"separable_filter",
+       "Correlates with a row of weights and with a column, and rounds once.",
+       with_anchor({{"x", "the weights along a row", "1"}, {"y", "the weights down a column", "1"}, divisor, type}),
+       {"nppiFilterRow", "nppiFilterRow32f", "nppiFilterColumn", "nppiFilterColumn32f", "nppiFilterGaussAdvanced"},
+       separable_filter,
+       is_linear},
   };
 }
 

@@ -1,4 +1,4 @@
-// Filters that pick one of a window's values: dilate, erode and median.
+// The median: a sorting network for a small window, and a search for a large one.
 #include <cmath>
 #include <limits>
 
@@ -10,56 +10,6 @@ namespace onepass::ops {
 namespace {
 
 using Sorted = std::vector<Value>;
-
-Value extreme(Scope& scope, const Value* best, const Value& value) {
-  return best == nullptr ? value : binary(static_cast<ir::Op>(scope.options<WindowSpec>().mode), *best, value);
-}
-
-Pixel extreme_formula(Scope& scope) {
-  const graph::Reach reach = scope.reach();
-  return per_channel(scope.format().channels, [&](int c) {
-    return fold_offsets(reach.above, reach.below, [&](const Value* rows, int dy) {
-      return extreme(scope, rows, fold_offsets(reach.left, reach.right, [&](const Value* row, int dx) {
-                       return extreme(scope, row, scope.tap(c, dx, dy));
-                     }));
-    });
-  });
-}
-
-Pixel own_pixel(Scope& scope) { return scope.read(0, scope.x(), scope.y()); }
-
-Pixel best_so_far(Scope& scope) {
-  const Type type = scope.format().type;
-  return per_channel(scope.format().channels, [&](int c) { return scope.state(c, ir::carrier_of(type)); });
-}
-
-Pixel improve_best(Scope& scope) {
-  const Pixel best = best_so_far(scope);
-  const Pixel pixel = read_at_counters(scope);
-  return per_channel(scope.format().channels, [&](int c) { return extreme(scope, &best[c], pixel[c]); });
-}
-
-Pixel final_best(Scope& scope) {
-  Pixel best = best_so_far(scope);
-  for (Value& value : best) value = mean_to_element(value, scope.format().type);
-  return best;
-}
-
-template <ir::Op op>
-AnyExpr morphology(const AnyExpr& input, const Arguments& arguments) {
-  const Size size = window_size(input, arguments);
-  if (is_unrolled(size)) {
-    Draft draft = draft_window(arguments.step(), input, size, extreme_formula);
-    return finish_window(draft, arguments, static_cast<u8>(op));
-  }
-  AnyExpr result = input;
-  for (const Size pass : {Size{size.width, 1}, Size{1, size.height}}) {
-    if (pass == Size{1, 1}) continue;
-    Draft draft = draft_loop(arguments.step(), result, pass, own_pixel, improve_best, final_best);
-    result = finish_window(draft, arguments, static_cast<u8>(op));
-  }
-  return result;
-}
 
 /// Between a float's bits and an integer with the same order. It is its own inverse.
 Value flip_negatives(const Value& bits) { return select(bits < 0, bits ^ ir::Facts::of(bits.type()).high, bits); }
@@ -122,7 +72,7 @@ Pixel median_formula(Scope& scope) {
 
 // A large median is found a bit at a time: each round counts the window's keys below a trial value. The state is the
 // keys found so far, then the counts.
-enum MedianSlot { height_slot, rank_slot };
+enum MedianSlot { height_slot = first_loop_slot, rank_slot };
 
 int key_bits(Type type) { return is_integer(type) || type == Type::f64 ? 8 * size_of(type) : 32; }
 Scalar key_type(Type type) { return key_bits(type) == 64 || type == Type::u32 ? Scalar::i64 : Scalar::i32; }
@@ -146,7 +96,7 @@ Pixel count_below_trial(Scope& scope) {
   // In two parts, since the top bit's weight overflows the key's type.
   const Value bit = cast(key_bits(type) - 1 - scope.outer_counter() / height, key);
   const Value half = select(bit > 0, 1 << max(bit - 1, 0), 0);
-  const Pixel pixel = read_in_window(scope, scope.inner_counter(), row, width, height);
+  const Pixel pixel = read_in_window(scope, scope.inner_counter(), row);
   const int channels = scope.format().channels;
   Pixel state(2 * pixel.size());
   for (int c = 0; c < channels; ++c) {
@@ -168,16 +118,17 @@ Pixel found_median(Scope& scope) {
 
 AnyExpr median(const AnyExpr& input, const Arguments& arguments) {
   constexpr i64 max_unrolled_words = 100;
-  const Size size = window_size(input, arguments);
+  const Window window = window_of(input, arguments);
+  const Size size = window.size;
   const Shape& shape = input.shape();
-  const i64 area = size.width * size.height;
+  const i64 area = window.area();
   if (is_unrolled(size) && area <= 49 &&
       area * shape.channels * ir::size_of(ir::carrier_of(shape.type)) / 4 <= max_unrolled_words) {
-    Draft draft = draft_window(arguments.step(), input, size, median_formula);
+    Draft draft = draft_window(arguments.step(), input, window, median_formula);
     return finish_window(draft, arguments);
   }
-  Draft draft = draft_loop(arguments.step(), input, {size.width, size.height * key_bits(shape.type)}, lowest_keys,
-                           count_below_trial, found_median);
+  Draft draft = draft_loop(arguments.step(), input, window, lowest_keys, count_below_trial, found_median);
+  draft.node.repeats.height *= key_bits(shape.type);
   const i64 rank = area / 2;
   draft.add_number(size.height);
   draft.add_number(rank);
@@ -188,19 +139,9 @@ std::vector<Descriptor> steps() {
   return {
       {"median",
        "The middle value of a window: the upper one for an even count. NaN sorts last.",
-       with_border({window_size_parameter}),
+       with_anchor({window_size_parameter}),
        {"nppiFilterMedian"},
        median},
-      {"dilate",
-       "The greatest value in a rectangle. NaN is skipped.",
-       with_border({window_size_parameter}),
-       {"nppiDilate3x3", "nppiFilterMax"},
-       morphology<ir::Op::max>},
-      {"erode",
-       "The least value in a rectangle. NaN is skipped.",
-       with_border({window_size_parameter}),
-       {"nppiErode3x3", "nppiFilterMin"},
-       morphology<ir::Op::min>},
   };
 }
 

@@ -2,9 +2,31 @@
 
 namespace onepass::ops {
 
+Window::Window(Size extent, i64 left, i64 above)
+    : size(extent),
+      reach{static_cast<int>(left), static_cast<int>(size.width - 1 - left), static_cast<int>(above),
+            static_cast<int>(size.height - 1 - above)} {}
+
 std::vector<Parameter> with_border(std::vector<Parameter> parameters) {
   parameters.insert(parameters.end(), {border_parameter("replicate"), border_value_parameter});
   return parameters;
+}
+
+std::vector<Parameter> with_anchor(std::vector<Parameter> parameters) {
+  parameters = with_border(std::move(parameters));
+  parameters.push_back(anchor_parameter);
+  return parameters;
+}
+
+Window centred(Size size) { return {size, size.width / 2, size.height / 2}; }
+
+Window anchored(Size size, const Arguments& arguments) {
+  if (!arguments.has("anchor")) return centred(size);
+  const auto [x, y] = arguments.integer_pair("anchor", 0, max_window_side - 1);
+  if (x >= size.width || y >= size.height) {
+    fail("expected an anchor inside the {}x{} window, got [{},{}]", size.width, size.height, x, y);
+  }
+  return {size, x, y};
 }
 
 Size window_size(const AnyExpr& input, const Arguments& arguments) {
@@ -12,14 +34,51 @@ Size window_size(const AnyExpr& input, const Arguments& arguments) {
   return arguments.integer_pair("size", 1, max_window_side);
 }
 
-Draft draft_window(std::string_view step, const AnyExpr& input, Size size, graph::Formula formula) {
+Window window_of(const AnyExpr& input, const Arguments& arguments) {
+  return anchored(window_size(input, arguments), arguments);
+}
+
+Size matrix_size(const Arguments& arguments, std::string_view name) {
+  Size size;
+  if (arguments[name].array) {
+    const Shape shape = arguments.array(name).shape();
+    require_image(shape);
+    if (shape.channels != 1 || shape.batched) fail("expected one {} with one channel, got {}", name, to_string(shape));
+    size = shape.size();
+  } else {
+    size = arguments.matrix_size(name);
+  }
+  if (std::max(size.width, size.height) > max_window_side) {
+    fail("expected {0} to be at most {1}x{1}, got {2}x{3}", name, max_window_side, size.width, size.height);
+  }
+  return size;
+}
+
+AnyExpr matrix_array(const Arguments& arguments, std::string_view name, Type type) {
+  if (arguments[name].array) return arguments.array(name);
+  const std::vector<Number>& numbers = arguments[name].numbers;
+  return graph::make_expr(std::make_shared<const graph::Table>(type, arguments.matrix_size(name),
+                                                               std::vector<double>(numbers.begin(), numbers.end())));
+}
+
+Scalar exact_real(Type type, Number gain) {
+  const bool overflows_f32 = is_integer(type) && gain * (highest_of(type) - lowest_of(type) + 1) > 0x1p23;
+  return overflows_f32 ? Scalar::f64 : ir::real_of(type);
+}
+
+AnyExpr converted_to(Type type, const AnyExpr& input) {
+  if (input.shape().type == type) return input;
+  Draft draft({}, Kind::map, input, [](Scope& scope) { return to_elements(scope.read(0), scope.format().type); });
+  draft.node.shape.type = type;
+  return draft.finish();
+}
+
+Draft draft_window(std::string_view step, const AnyExpr& input, const Window& window, graph::Formula formula) {
   require_image(input.shape());
   Draft draft(step, Kind::window, input, formula);
-  const auto width = static_cast<int>(size.width);
-  const auto height = static_cast<int>(size.height);
-  draft.node.reach = {width / 2, (width - 1) / 2, height / 2, (height - 1) / 2};
+  draft.node.reach = window.reach;
   draft.node.before = [](Scope& scope) {
-    return read_bordered(scope, scope.options<WindowSpec>().border, scope.x(), scope.y());
+    return read_bordered(scope, scope.options<BorderRef>(), scope.x(), scope.y());
   };
   return draft;
 }
@@ -33,21 +92,27 @@ Draft draft_loop(std::string_view step, const AnyExpr& input, Size repeats, grap
   return draft;
 }
 
-AnyExpr finish_window(Draft& draft, const Arguments& arguments, u8 mode) {
-  const BorderRef border = add_border(draft, arguments);
-  draft.node.replicates = border.border == Border::replicate;
-  return draft.finish(WindowSpec{border, mode});
+Draft draft_loop(std::string_view step, const AnyExpr& input, const Window& window, graph::Formula start,
+                 graph::Formula body, graph::Formula result) {
+  Draft draft = draft_loop(step, input, window.size, start, body, result);
+  draft.node.halo = window.reach;
+  draft.add_number(window.reach.left);
+  draft.add_number(window.reach.above);
+  return draft;
 }
 
-Pixel read_in_window(Scope& scope, const Value& across, const Value& down, const Value& width, const Value& height) {
-  return read_bordered(scope, scope.options<WindowSpec>().border, scope.x() + (across - (width >> 1)),
-                       scope.y() + (down - (height >> 1)));
+Pixel read_in_window(Scope& scope, const Value& across, const Value& down) {
+  return read_bordered(scope, scope.options<BorderRef>(), scope.x() + (across - scope.number(left_slot, Scalar::i32)),
+                       scope.y() + (down - scope.number(above_slot, Scalar::i32)));
 }
 
-Pixel read_at_counters(Scope& scope) {
-  return read_in_window(scope, scope.inner_counter(), scope.outer_counter(),
-                        scope.number(graph::inner_repeats_slot, Scalar::i32),
-                        scope.number(graph::outer_repeats_slot, Scalar::i32));
+Size unrolled_size(const Scope& scope) {
+  const graph::Reach& reach = scope.reach();
+  return {reach.left + reach.right + 1, reach.above + reach.below + 1};
+}
+
+Value tap_at(const Scope& scope, int channel, int column, int row) {
+  return scope.tap(channel, column - scope.reach().left, row - scope.reach().above);
 }
 
 }  // namespace onepass::ops

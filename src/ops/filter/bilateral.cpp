@@ -1,0 +1,141 @@
+// A blur whose weights fall with the distance in value as well as in space.
+#include <cmath>
+#include <numbers>
+
+#include "ir/approximate.hpp"
+#include "ir/functions.hpp"
+#include "ops/families.hpp"
+#include "ops/filter/window.hpp"
+
+namespace onepass::ops {
+namespace {
+
+/// The first two turn a difference in value, and a squared distance in taps, into powers of a half.
+enum BilateralSlot { value_slot = first_loop_slot, space_slot, step_slot };
+
+/// 2^x for x <= 0. A weight needs neither subnormals nor NaN, so an f32 takes half the work of `exp`.
+Value falloff(const Value& x) {
+  if (x.type() == Scalar::f64) return exp(x * std::numbers::ln2_v<Number>);
+  constexpr double rounder = 0x3p22;
+  const Value bounded = max(x, -125);
+  const Value shifted = bounded + rounder;
+  const Value fraction =
+      ir::polynomial(bounded - (shifted - rounder), {[](Number at) { return std::exp2(at); }, -0.5L, 0.5L, 6, 12});
+  return bitcast(bitcast(fraction, Scalar::i32) + ((bitcast(shifted, Scalar::i32) & 0x1ff) << 23), Scalar::f32);
+}
+
+/// The weights so far, and the weighted differences from the centre.
+struct Blend {
+  Value weights;
+  Value differences;
+
+  void add(Scope& scope, const Value& difference, const Value& squared_distance) {
+    const Value scaled = difference * scope.number(value_slot, difference.type());
+    const Value weight = falloff(fma(-scaled, scaled, squared_distance * scope.number(space_slot, difference.type())));
+    weights = weights + weight;
+    differences = fma(weight, difference, differences);
+  }
+
+  Value mean_around(const Value& centre, Type type) const {
+    return to_element(cast(centre, weights.type()) + differences / weights, type);
+  }
+};
+
+Pixel window_formula(Scope& scope) {
+  const Type type = scope.format().type;
+  const Scalar real = ir::real_of(type);
+  const graph::Reach reach = scope.reach();
+  return per_channel(scope.format().channels, [&](int c) {
+    const Value centre = cast(scope.tap(c, 0, 0), real);
+    Blend blend{scope.constant(real, 1), scope.constant(real, 0)};
+    for (int dy = -reach.above; dy <= reach.below; ++dy) {
+      for (int dx = -reach.left; dx <= reach.right; ++dx) {
+        if (dx != 0 || dy != 0) blend.add(scope, cast(scope.tap(c, dx, dy), real) - centre, dx * dx + dy * dy);
+      }
+    }
+    return blend.mean_around(centre, type);
+  });
+}
+
+// A loop's state is the centre, the weights and the differences of each channel in turn.
+constexpr int state_values = 3;
+
+Pixel start_blends(Scope& scope) {
+  const Value zero = scope.constant(ir::real_of(scope.format().type), 0);
+  Pixel state;
+  for (const Value& centre : scope.read(0, scope.x(), scope.y()))
+    state.insert(state.end(), {cast(centre, zero.type()), zero, zero});
+  return state;
+}
+
+std::pair<Value, Blend> blend_of(const Scope& scope, int channel) {
+  const auto state = [&](int k) { return scope.state(state_values * channel + k, ir::real_of(scope.format().type)); };
+  return {state(0), {state(1), state(2)}};
+}
+
+Pixel blend_tap(Scope& scope) {
+  const Scalar real = ir::real_of(scope.format().type);
+  const Value step = scope.number(step_slot, Scalar::i32);
+  const auto offset = [&](const Value& counter, int repeats_slot) {
+    return cast(counter - (scope.number(repeats_slot, Scalar::i32) >> 1), real);
+  };
+  const Value dx = offset(scope.inner_counter(), graph::inner_repeats_slot);
+  const Value dy = offset(scope.outer_counter(), graph::outer_repeats_slot);
+  const Pixel pixel = read_in_window(scope, scope.inner_counter() * step, scope.outer_counter() * step);
+  Pixel state;
+  for (int c = 0; c < scope.format().channels; ++c) {
+    auto [centre, blend] = blend_of(scope, c);
+    blend.add(scope, cast(pixel[c], real) - centre, fma(dx, dx, dy * dy));
+    state.insert(state.end(), {centre, blend.weights, blend.differences});
+  }
+  return state;
+}
+
+Pixel final_means(Scope& scope) {
+  return per_channel(scope.format().channels, [&](int c) {
+    const auto [centre, blend] = blend_of(scope, c);
+    return blend.mean_around(centre, scope.format().type);
+  });
+}
+
+double octaves_per_square(const Arguments& arguments, std::string_view name) {
+  constexpr double least_sigma = 1e-15;
+  const double sigma = arguments.real(name);
+  if (sigma < least_sigma) fail("expected {} to be at least {}, got {}", name, least_sigma, sigma);
+  return std::numbers::log2e / (2 * sigma * sigma);
+}
+
+AnyExpr bilateral(const AnyExpr& input, const Arguments& arguments) {
+  constexpr i64 max_unrolled_values = 49;
+  const Size size = window_size(input, arguments);
+  if (size.width % 2 == 0 || size.height % 2 == 0) fail("expected an odd size, got {}x{}", size.width, size.height);
+  const i64 step = arguments.integer("step", 1, max_window_side);
+  const Window window =
+      centred({(size.width - 1) / 2 / step * 2 * step + 1, (size.height - 1) / 2 / step * 2 * step + 1});
+  const bool unrolled = step == 1 && is_unrolled(size) && window.area() * input.shape().channels <= max_unrolled_values;
+  Draft draft = unrolled ? draft_window(arguments.step(), input, window, window_formula)
+                         : draft_loop(arguments.step(), input, window, start_blends, blend_tap, final_means);
+  draft.node.repeats = {(window.size.width - 1) / step + 1, (window.size.height - 1) / step + 1};
+  draft.node.numbers.resize(first_loop_slot);
+  draft.add_number(std::sqrt(octaves_per_square(arguments, "sigma_value")));
+  draft.add_number(-octaves_per_square(arguments, "sigma_space") * static_cast<double>(step * step));
+  draft.add_number(step);
+  return finish_window(draft, arguments);
+}
+
+std::vector<Descriptor> steps() {
+  return {{"bilateral",
+           "A blur that keeps edges: a neighbour's weight is a Gaussian of its distance, times one of its difference "
+           "from the pixel. Each channel stands alone.",
+           with_border({{"size", "odd n, or [width,height]"},
+                        {"sigma_value", "in the units of the pixels"},
+                        {"sigma_space", "in pixels"},
+                        {"step", "only offsets that are multiples of it count", "1"}}),
+           {"nppiFilterBilateralGauss"},
+           bilateral}};
+}
+
+const Family family("Filters", steps);
+
+}  // namespace
+}  // namespace onepass::ops

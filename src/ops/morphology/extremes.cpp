@@ -1,0 +1,172 @@
+#include "ops/morphology/extremes.hpp"
+
+#include <limits>
+
+#include "ops/filter/slide.hpp"
+
+namespace onepass::ops {
+namespace {
+
+struct Picking {
+  static constexpr u8 absent = 0;
+  Pick pick;
+  u8 mask_input = absent;
+  u8 weights_input = absent;
+  /// The weights are the node's first numbers.
+  bool listed_weights = false;
+};
+
+/// What never wins. For floats that is NaN, which min and max skip.
+Number loser(Type type, Pick pick) {
+  if (!is_integer(type)) return std::numeric_limits<Number>::quiet_NaN();
+  return pick == Pick::greatest ? lowest_of(type) : highest_of(type);
+}
+
+Value better(Pick pick, const Value& a, const Value& b) { return pick == Pick::greatest ? max(a, b) : min(a, b); }
+
+Value difference(const Value& a, const Value& b, Type type) {
+  if (is_real(a.type())) return to_element(a - b, type);
+  const Scalar wide = type == Type::i64 ? Scalar::i128 : Scalar::i64;
+  return to_element(cast(a, wide) - cast(b, wide), type);
+}
+
+Value weighted(Pick pick, const Value& value, const Value& weight) {
+  return pick == Pick::greatest ? value + cast(weight, value.type()) : value - cast(weight, value.type());
+}
+
+/// A value at column `x` and row `y` of the element, under the weights and the mask that are in arrays.
+Value candidate(Scope& scope, Pick pick, Value value, const Value& x, const Value& y) {
+  const auto picking = choices_of<Picking>(scope);
+  if (picking.weights_input != Picking::absent)
+    value = weighted(pick, value, scope.read(picking.weights_input, x, y)[0]);
+  if (picking.mask_input == Picking::absent) return value;
+  return select(!equal(scope.read(picking.mask_input, x, y)[0], 0), value, loser(scope.format(0).type, pick));
+}
+
+/// The node's structure flags the members. Each row is taken from its middle outwards, so that rows of different
+/// lengths share their work.
+Value best_of_members(Scope& scope, Pick pick, int channel) {
+  const auto width = static_cast<int>(unrolled_size(scope).width);
+  const auto height = static_cast<int>(unrolled_size(scope).height);
+  const std::string& members = scope.structure();
+  const auto join = [&](std::optional<Value>& best, const Value& value) {
+    best = best ? better(pick, *best, value) : value;
+  };
+  std::optional<Value> best;
+  for (int y = 0; y < height; ++y) {
+    std::optional<Value> row;
+    for (int turn = 0; turn < width; ++turn) {
+      const int x = width / 2 + (turn % 2 == 0 ? turn / 2 : -(turn + 1) / 2);
+      if (!members.empty() && members[y * width + x] == 0) continue;
+      Value value = tap_at(scope, channel, x, y);
+      if (choices_of<Picking>(scope).listed_weights)
+        value = weighted(pick, value, scope.number(y * width + x, value.type()));
+      join(row, candidate(scope, pick, value, x, y));
+    }
+    if (row) join(best, *row);
+  }
+  return best.value_or(Value());
+}
+
+Value best_of_window(Scope& scope, Pick pick, int channel) {
+  if (!scope.structure().empty() || choices_of<Picking>(scope).mask_input != Picking::absent ||
+      choices_of<Picking>(scope).weights_input != Picking::absent || choices_of<Picking>(scope).listed_weights) {
+    return best_of_members(scope, pick, channel);
+  }
+  return fold_window(
+      scope, [&](int dx, int dy) { return scope.tap(channel, dx, dy); }, std::bind_front(better, pick));
+}
+
+Pixel window_formula(Scope& scope) {
+  const Pick pick = choices_of<Picking>(scope).pick;
+  return per_channel(scope.format().channels, [&](int c) {
+    if (pick != Pick::range) return best_of_window(scope, pick, c);
+    const Value greatest = best_of_window(scope, Pick::greatest, c);
+    return difference(greatest, best_of_window(scope, Pick::least, c), scope.format().type);
+  });
+}
+
+Pixel losers(Scope& scope) {
+  const Type type = scope.format().type;
+  return Pixel(scope.format().channels,
+               scope.constant(ir::carrier_of(type), loser(type, choices_of<Picking>(scope).pick)));
+}
+
+Pixel improve_best(Scope& scope) {
+  const Pick pick = choices_of<Picking>(scope).pick;
+  const Pixel pixel = read_at_counters(scope);
+  return per_channel(scope.format().channels, [&](int c) {
+    return better(pick, scope.state(c, pixel[c].type()),
+                  candidate(scope, pick, pixel[c], scope.inner_counter(), scope.outer_counter()));
+  });
+}
+
+Pixel final_best(Scope& scope) {
+  const Type type = scope.format().type;
+  return per_channel(scope.format().channels,
+                     [&](int c) { return mean_to_element(scope.state(c, ir::carrier_of(type)), type); });
+}
+
+bool unrolls(const StructuringElement& element, const Shape& input) {
+  if (element.is_flat_rectangle()) return !prefers_sliding(input, element.window.size);
+  const bool is_compiled_in = !element.mask && element.weights.empty();
+  return is_unrolled(element.window.size) && (is_compiled_in || element.window.area() <= max_unrolled_weights);
+}
+
+AnyExpr mask_array(const StructuringElement& element) {
+  if (element.members.empty()) return element.mask;
+  return graph::make_expr(std::make_shared<const graph::Table>(
+      Type::u8, element.window.size, std::vector<double>(element.members.begin(), element.members.end())));
+}
+
+/// In the input's own type, which for a weighted element is a float.
+AnyExpr picked(const StructuringElement& element, Pick pick, const AnyExpr& input, const Arguments& arguments) {
+  const Type type = input.shape().type;
+  const Outside outside = arguments.has("border")        ? Outside(arguments)
+                          : element.covers_its_outside() ? Outside(Border::replicate)
+                                                         : Outside(Border::constant, loser(type, pick));
+  const bool unrolled = unrolls(element, input.shape());
+  if (!unrolled && element.is_flat_rectangle()) {
+    return slid(arguments.step(), input, element.window, stored_outside(input, outside),
+                pick == Pick::greatest ? Slide::greatest : Slide::least, type);
+  }
+  Draft draft = unrolled ? draft_window(arguments.step(), input, element.window, window_formula)
+                         : draft_loop(arguments.step(), input, element.window, losers, improve_best, final_best);
+  Picking picking{pick};
+  if (unrolled) draft.node.structure = element.members;
+  if (const AnyExpr mask = unrolled ? element.mask : mask_array(element)) {
+    picking.mask_input = static_cast<u8>(draft.add_input(mask));
+  }
+  picking.listed_weights = unrolled && !element.weights.numbers.empty();
+  if (picking.listed_weights) {
+    draft.node.numbers = element.weights.numbers;
+  } else if (!element.weights.empty()) {
+    picking.weights_input = static_cast<u8>(draft.add_input(matrix_array(arguments, "weights", type)));
+  }
+  return finish_window(draft, outside, picking);
+}
+
+}  // namespace
+
+AnyExpr pick_under(const StructuringElement& element, Pick pick, const AnyExpr& input, const Arguments& arguments) {
+  const bool shares_border = arguments.has("border") || element.covers_its_outside();
+  if (pick == Pick::range && !(element.weights.empty() && shares_border && unrolls(element, input.shape()))) {
+    return difference_of(pick_under(element, Pick::greatest, input, arguments),
+                         pick_under(element, Pick::least, input, arguments));
+  }
+  if (element.weights.empty()) return picked(element, pick, input, arguments);
+  const Type type = input.shape().type;
+  return converted_to(type, picked(element, pick, converted_to(float_type(ir::real_of(type)), input), arguments));
+}
+
+AnyExpr difference_of(const AnyExpr& first, const AnyExpr& second) {
+  Draft draft({}, Kind::map, first, [](Scope& scope) {
+    const Pixel a = scope.read(0);
+    const Pixel b = scope.read(1);
+    return per_channel(scope.format().channels, [&](int c) { return difference(a[c], b[c], scope.format().type); });
+  });
+  draft.add_input(second);
+  return draft.finish();
+}
+
+}  // namespace onepass::ops
