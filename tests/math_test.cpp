@@ -89,6 +89,12 @@ TEST_P(Math, IntegersRoundOnceAfterScaling) {
   skip_gpu_compiles();
   EXPECT_THAT(apply(row_of(Type::u8, {0, 2, 255}), "sqrt scale=-4").values, ElementsAre(0, 23, 255));
   EXPECT_THAT(apply(row_of(Type::i16, {-4, 0, 1, 100}), "log scale=-8").values, ElementsAre(0, -32768, 0, 1179));
+  EXPECT_THAT(apply(row_of(Type::i32, {0, 2, 1000000}), "decibels scale=-8").values, ElementsAre(-0x1p31, 771, 15360));
+  EXPECT_THAT(apply(row_of(Type::i32, {2}), "log scale=-30").values, ElementsAre(744261118));
+  for (const Type type : {Type::u8, Type::i8, Type::u16, Type::i16}) {
+    const auto [a, b] = operand_pairs(type);
+    EXPECT_TRUE(same(apply(a, "multiply_scale value=@b", {{"b", b}}), exact_arithmetic("multiply_scale", a, b, 0)));
+  }
   EXPECT_THAT(apply(row_of(Type::i32, {-27, 1000000}), "cbrt").values, ElementsAre(-3, 100));
   EXPECT_THAT(apply(row_of(Type::u8, {0, 3, 6}), "exp").values, ElementsAre(1, 20, 255));
   for (const Type type : {Type::i8, Type::i32, Type::i64}) {

@@ -148,10 +148,12 @@ std::vector<Case> functions() {
        .npp = NPP(return nppsLn_32f_Ctx(ONE_SIGNAL(f32), c.cx)),
        .relative = few_ulp},
       {.name = "log_u8", .steps = "log scale=-5", .npp = NPP(return nppiLn_8u_C1RSfs_Ctx(ONE_IMAGE(u8), -5, c.cx))},
+      // Each has its own f32 logarithm, which shows close to ties.
       {.name = "decibels",
        .steps = "decibels scale=-4",
        .input = signal_input(Type::i32, 1, 1e6),
-       .npp = NPP(return npps10Log10_32s_Sfs_Ctx(ONE_SIGNAL(i32), -4, c.cx))},
+       .npp = NPP(return npps10Log10_32s_Sfs_Ctx(ONE_SIGNAL(i32), -4, c.cx)),
+       .tolerance = 1},
       {.name = "atan",
        .steps = "atan",
        .input = signal_input(Type::f32, -4, 4),

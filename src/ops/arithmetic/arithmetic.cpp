@@ -55,11 +55,18 @@ std::pair<Value, Value> fraction(const Format& format, const Pixel& a, const Pix
           b[real] * along + b[real + 1] * across};
 }
 
-Value over_maximum(const Value& value, Type type) {
-  if (!is_integer(type)) return value;
-  const Value quotient = value / highest_of(type);
-  if (!is_real(value.type())) return quotient;
-  return to_whole(quotient, value.facts().within(0, 0x1p32) ? Rounding::down : Rounding::zero);
+/// For integers, the product over the type's maximum, truncated.
+Value scaled_product(const Value& a, const Value& b, Type type) {
+  const Value product = a * b;
+  if (!is_integer(type)) return product;
+  const Number maximum = highest_of(type);
+  if (!is_real(product.type())) return product / maximum;
+  if (!a.facts().whole || !b.facts().whole || product.facts().magnitude() > 0x1p32) {
+    return to_whole(product / maximum, Rounding::zero);
+  }
+  // The maximum is odd, so after this shift the final rounding truncates, with a margin that spares a division.
+  const Value shift = Value((maximum - 1) / (2 * maximum)).like(product);
+  return fma(product, 1 / maximum, product.facts().low >= 0 ? -shift : select(product < 0, shift, -shift));
 }
 
 Pixel formula(Scope& scope) {
@@ -80,7 +87,7 @@ Pixel formula(Scope& scope) {
       case Operation::subtract: return finish(a[c] - b[c]);
       case Operation::abs_diff: return finish(abs(a[c] - b[c]));
       case Operation::multiply: return finish(product(format, a, b, c));
-      case Operation::multiply_scale: return finish(over_maximum(a[c] * b[c], format.type));
+      case Operation::multiply_scale: return finish(scaled_product(a[c], b[c], format.type));
       case Operation::add_product: return finish(a[c] + product(format, b, factor, c));
       default: break;
     }

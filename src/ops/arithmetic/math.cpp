@@ -11,21 +11,29 @@ namespace {
 
 using Function = Value (*)(const Value&);
 
-Pixel in_floats(const Scope& scope, Pixel pixel) {
-  const Scalar real = ir::real_of(scope.format().type);
+Pixel cast_all(Pixel pixel, Scalar real) {
   for (Value& value : pixel) value = cast(value, real);
   return pixel;
 }
 
+struct Spec {
+  Scaling scaling;
+  Scalar real;
+};
+
 /// `compute` maps a pixel of floats to another.
-template <Pixel (*compute)(Scope&, Pixel)>
+template <Pixel (*compute)(Scope&, Pixel), bool logarithm = false>
 AnyExpr with_scale(const AnyExpr& input, const Arguments& arguments) {
   Draft draft(arguments.step(), Kind::map, input, [](Scope& scope) {
-    Pixel pixel = compute(scope, in_floats(scope, scope.read(0)));
-    for (Value& value : pixel) value = scaled(scope, scope.options<Scaling>(), value);
+    const auto spec = scope.options<Spec>();
+    Pixel pixel = compute(scope, cast_all(scope.read(0), spec.real));
+    for (Value& value : pixel) value = scaled(scope, spec.scaling, value);
     return pixel;
   });
-  return draft.finish(add_scaling(draft, arguments));
+  const Type type = input.shape().type;
+  // An integer's logarithm then has at most 16 bits, for which f32 is enough.
+  const bool short_result = logarithm && is_integer(type) && arguments.real("scale") >= -8;
+  return draft.finish(Spec{add_scaling(draft, arguments), short_result ? Scalar::f32 : ir::real_of(type)});
 }
 
 template <Function function>
@@ -66,8 +74,9 @@ AnyExpr sign_change(const AnyExpr& input, const Arguments& arguments) {
 template <Value (*function)(const Value&, const Value&)>
 AnyExpr with_value(const AnyExpr& input, const Arguments& arguments) {
   Draft draft(arguments.step(), Kind::map, input, [](Scope& scope) {
-    const Pixel pixel = in_floats(scope, scope.read(0));
-    const Pixel value = in_floats(scope, read_operand(scope, scope.options<OperandRef>()));
+    const Scalar real = ir::real_of(scope.format().type);
+    const Pixel pixel = cast_all(scope.read(0), real);
+    const Pixel value = cast_all(read_operand(scope, scope.options<OperandRef>()), real);
     return per_channel(scope.format().channels,
                        [&](int c) { return to_element(function(pixel[c], value[c]), scope.format().type); });
   });
@@ -112,8 +121,8 @@ std::vector<Descriptor> steps() {
       {"sqrt", "The square root.", scale, {"nppiSqrt", "nppsSqrt"}, with_scale<roots>, complex},
       {"cbrt", "The cube root.", scale, {"nppsCubrt"}, with_scale<each<ir::cbrt>>},
       {"exp", "e to the power of the input.", scale, {"nppiExp", "nppsExp"}, with_scale<each<ir::exp>>},
-      {"log", "The natural logarithm.", scale, {"nppiLn", "nppsLn"}, with_scale<each<ir::log>>},
-      {"decibels", "Ten times the decimal logarithm.", scale, {"npps10Log10"}, with_scale<each<decibels>>},
+      {"log", "The natural logarithm.", scale, {"nppiLn", "nppsLn"}, with_scale<each<ir::log>, true>},
+      {"decibels", "Ten times the decimal logarithm.", scale, {"npps10Log10"}, with_scale<each<decibels>, true>},
       {"sin", "The sine of an angle in radians.", scale, {}, with_scale<each<ir::sin>>},
       {"cos", "The cosine of an angle in radians.", scale, {}, with_scale<each<ir::cos>>},
       {"atan", "The inverse tangent, in radians.", scale, {"nppsArctan"}, with_scale<each<ir::atan>>},

@@ -11,7 +11,7 @@ namespace {
 constexpr std::array<std::string_view, 3> order_names{"unnamed", "rgb", "bgr"};
 constexpr std::array<std::string_view, max_channels> split_names{"first", "second", "third", "fourth"};
 /// In place of a channel's index: the operand.
-constexpr i8 from_value = -1;
+constexpr int from_value = -1;
 
 struct Picks {
   std::array<i8, max_channels> sources{};
@@ -36,7 +36,7 @@ Pixel pick_formula(Scope& scope) {
   const Pixel pixel = scope.read(0);
   const Pixel value = picks.has_value ? read_operand(scope, picks.value) : pixel;
   return per_channel(scope.format().channels, [&](int c) {
-    const int source = picks.sources.at(c / parts);
+    const auto source = picks.sources.at(c / parts);
     return source == from_value ? to_element(value[c % value.size()], scope.format().type)
                                 : pixel[source * parts + c % parts];
   });

@@ -106,7 +106,7 @@ struct Bound {
   int channels = 0;
 };
 
-Bound bind(Draft& draft, std::string_view name, const Operand& operand) {
+Bound add_bound(Draft& draft, std::string_view name, const Operand& operand) {
   if (operand.empty()) fail("the expression uses {0}, but the argument {0} is missing", name);
   if (!operand.array) return {draft.add_operand(name, operand), static_cast<int>(operand.numbers.size())};
   const Shape& input = draft.node.inputs[0]->shape;
@@ -151,7 +151,7 @@ AnyExpr formula(const AnyExpr& input, const Arguments& arguments) {
     if (term.kind != Term::Kind::operand) continue;
     Bound& operand = operands.at(term.index);
     if (operand.channels == 0)
-      operand = bind(draft, operand_names.at(term.index), arguments[operand_names.at(term.index)]);
+      operand = add_bound(draft, operand_names.at(term.index), arguments[operand_names.at(term.index)]);
     check_channel(term, operand.channels, per_channel, shape.channels);
   }
   // After the operands' numbers, whose slots must fit a byte.
