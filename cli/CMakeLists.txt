@@ -1,5 +1,6 @@
+find_package(TBB REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(onepass_cli ${sources})
-target_link_libraries(onepass_cli PRIVATE onepass::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(onepass_cli PRIVATE onepass::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
 target_compile_definitions(onepass_cli PRIVATE ONEPASS_VERSION="${PROJECT_VERSION}")
 set_target_properties(onepass_cli PROPERTIES OUTPUT_NAME onepass)

@@ -1,99 +1,175 @@
 // `run` and `explain`.
 #include <fmt/core.h>
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/global_control.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
 
-#include <cmath>
-#include <filesystem>
-#include <map>
-#include <nlohmann/json.hpp>
+#include <cstring>
+#include <fstream>
+#include <onepass/any_run.hpp>
+#include <onepass/gpu_jpeg.hpp>
+#include <onepass/raw_frames.hpp>
 
-#include "commands.hpp"
+#include "progress.hpp"
+#include "results.hpp"
 
 namespace onepass::cli {
 namespace {
-namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
+
+std::ifstream open_file(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (file) file.peek();
+  if (file.fail()) throw Error(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+  return file;
+}
+
+/// In a file, a line that starts with # is a comment.
+std::string text_of(const std::string& steps) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (!steps.starts_with('@')) return steps;
+  std::ifstream file = open_file(steps.substr(1));
+  std::string text;
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
+    const std::size_t first = line.find_first_not_of(" \t");
+    if (first != std::string::npos && line[first] != '#') text += line + '\n';
+  }
+  return text;
+}
 
 AnyChain parse_steps(const RunRequest& request, const Stream& stream) {
-  return parse(request.steps, [&](const std::string& path) { return AnyExpr(read_array(path, stream, request.read)); });
+  const ReadOptions whole{request.read.max_pixels};
+  return parse(text_of(request.steps),
+               [&](const std::string& path) { return AnyExpr(read_array(path, stream, whole)); });
 }
 
-/// JSON has no numbers for NaN and the infinities, so they print as strings.
-Json to_json(Type type, const std::byte* element) {
-  const Number number = read_element(type, element);
-  if (is_integer(type)) return static_cast<i64>(number);
-  if (std::isfinite(number)) return static_cast<double>(number);
-  return std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
-}
+struct Item {
+  Task task;
+  std::optional<i64> frame = {};
+  /// Empty until it is read.
+  Array input = {};
+  Printed printed = {};
+  std::string failure = {};
+};
+/// What one thread takes at a time.
+using Group = std::vector<Item>;
 
-Json to_json(const Array& constant, const Stream& stream) {
-  const Shape& shape = constant.shape();
-  std::vector<std::byte> host(shape.bytes());
-  constant.to_host(host, stream);
-  Json items = Json::array();
-  for (i64 k = 0; k < shape.elements(); ++k)
-    items[k / shape.channels].push_back(to_json(shape.type, &host[k * size_of(shape.type)]));
-  return shape.batched ? items : items[0];
-}
+GpuReadOptions gpu_options(const RunRequest& request) { return {request.read.max_pixels, request.trusted}; }
 
-void run_on_file(const RunRequest& request, const AnyChain& chain, const std::string& input, const std::string& output,
-                 const Stream& stream) {
-  const AnyExpr expr = AnyExpr(read_array(input, stream, request.read)) | chain;
-  const std::vector<std::string_view> parts = expr.parts();
-  if (parts.empty() == output.empty()) {
-    throw SyntaxError(parts.empty() ? "the result is an array, so give -o OUTPUT"
-                                    : "a statistic is printed, so leave out -o");
+/// If one file is bad, each is left to be read alone, so that only that one fails.
+void read_together(const RunRequest& request, Group& group, const Stream& stream) {
+  std::vector<std::string> paths(group.size());
+  for (std::size_t k = 0; k < group.size(); ++k) paths[k] = group[k].task.input;
+  try {
+    const std::vector<Array> pictures = read_on_gpu(paths, stream, gpu_options(request));
+    for (std::size_t k = 0; k < group.size(); ++k) group[k].input = pictures[k];
+  } catch (const Error&) {
+    return;
   }
-  const std::vector<Array> results = run(stream, std::array{expr}, {.fuse = !request.unfused});
-  if (parts.empty()) return write_array(output, results[0], stream);
-  Json statistic;
-  if (request.inputs.size() > 1) statistic["file"] = input;
-  for (std::size_t k = 0; k < parts.size(); ++k) statistic[std::string(parts[k])] = to_json(results[k], stream);
-  fmt::print("{}\n", statistic.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
-/// In a folder, each result takes its input's name.
-std::vector<std::string> outputs_for(const RunRequest& request) {
-  std::vector<std::string> outputs(request.inputs.size(), request.output);
-  if (request.output.empty()) return outputs;
-  if (!fs::is_directory(request.output)) {
-    if (outputs.size() == 1) return outputs;
-    throw SyntaxError(fmt::format("with several inputs, -o must be an existing folder; got {}", request.output));
+void process(const RunRequest& request, const AnyChain& chain, Item& item, const Stream& stream) {
+  const std::string& path = item.task.input;
+  try {
+    Array input = std::move(item.input);
+    if (!input)
+      input = request.nvjpeg ? read_on_gpu({&path, 1}, stream, gpu_options(request))[0]
+                             : read_array(path, stream, request.read);
+    item.printed = deliver(request, item.task, item.frame, AnyExpr(input) | chain, stream);
+  } catch (const SyntaxError&) {
+    throw;
+  } catch (const std::exception& error) {
+    if (item.frame) throw;  // the next frame would fail in the same way
+    item.failure = error.what();
+    if (has_many_inputs(request) && item.failure.find(path) == std::string::npos)
+      item.failure = fmt::format("{}: {}", path, item.failure);
   }
-  std::map<std::string, std::string> sources;
-  for (std::size_t k = 0; k < outputs.size(); ++k) {
-    const std::string& input = request.inputs[k];
-    outputs[k] = fs::path(request.output) / fs::path(input).filename();
-    if (const auto [other, added] = sources.emplace(outputs[k], input); !added) {
-      throw SyntaxError(fmt::format("{} and {} would both be written to {}", other->second, input, outputs[k]));
+}
+
+/// Each thread decodes, computes and encodes its own inputs on its own stream, so that those stages overlap between
+/// threads. What they print keeps the inputs' order. `next` gives an empty group at the end.
+void run_overlapped(const RunRequest& request, const AnyChain& chain, Device device, int threads,
+                    const std::function<Group()>& next, Progress& progress) {
+  tbb::enumerable_thread_specific<Stream> streams(device);
+  const auto take = [&](tbb::flow_control& flow) {
+    Group group = next();
+    if (group.empty()) flow.stop();
+    return group;
+  };
+  const auto work = [&](Group group) {
+    if (group.size() > 1) read_together(request, group, streams.local());
+    for (Item& item : group) process(request, chain, item, streams.local());
+    return group;
+  };
+  const auto print = [&](const Group& group) {
+    for (const Item& item : group) {
+      if (!item.printed.text.empty()) progress.erase();
+      item.printed.print(streams.local());
+      progress.advance(item.failure);
     }
-    if (std::error_code missing; fs::equivalent(input, outputs[k], missing)) {
-      throw SyntaxError(fmt::format("{} would be overwritten; choose another folder", input));
+  };
+  tbb::task_arena(threads).execute([&] {
+    using enum tbb::filter_mode;
+    tbb::parallel_pipeline(std::size_t{2} * threads, tbb::make_filter<void, Group>(serial_in_order, take) &
+                                                         tbb::make_filter<Group, Group>(parallel, work) &
+                                                         tbb::make_filter<Group, void>(serial_in_order, print));
+  });
+}
+
+int run_on_files(const RunRequest& request, const std::vector<Task>& tasks, const AnyChain& chain, Device device,
+                 int jobs) {
+  const std::size_t group_size = request.nvjpeg ? 16 : 1;
+  Progress progress("file", std::ssize(tasks), has_many_inputs(request) && !request.quiet);
+  auto task = tasks.begin();
+  const auto next = [&] {
+    Group group;
+    while (task != tasks.end() && group.size() < group_size) group.push_back({*task++});
+    return group;
+  };
+  run_overlapped(request, chain, device, static_cast<int>(std::min<i64>(jobs, std::ssize(tasks))), next, progress);
+  return progress.finish();
+}
+
+int run_on_frames(const RunRequest& request, const Shape& shape, const Task& video, const AnyChain& chain,
+                  const Stream& stream, int jobs) {
+  // One each to read, compute and write. A frame's own work spreads over the other cores.
+  const int threads = writes_to_folder(request) ? jobs : std::min(jobs, 3);
+  std::ifstream file = open_file(video.input);
+  Progress progress("frame", 0, !request.quiet);
+  i64 index = 0;
+  std::exception_ptr broken;  // the whole frames before it still count
+  const auto next = [&]() -> Group {
+    try {
+      const std::optional<Array> frame = read_raw_frame(file, shape, stream);
+      if (!frame) return {};
+      const i64 number = index++;
+      return {{{video.input, output_for_frame(request, number)}, number, *frame}};
+    } catch (const Error&) {
+      broken = std::current_exception();
+      return {};
     }
-  }
-  return outputs;
+  };
+  run_overlapped(request, chain, stream.device(), threads, next, progress);
+  if (broken) std::rethrow_exception(broken);
+  return progress.finish();
 }
 
 }  // namespace
 
 int run_chain(const RunRequest& request) {
-  const std::vector<std::string> outputs = outputs_for(request);
+  const std::vector<Task> tasks = tasks_for(request);
   const Stream stream(Device::parse(request.device));
+  if (request.nvjpeg && stream.device() == Device::cpu())
+    throw SyntaxError("--nvjpeg needs a GPU; see onepass devices");
   const AnyChain chain = parse_steps(request, stream);
-  int code = 0;
-  for (std::size_t k = 0; k < outputs.size(); ++k) {
-    const std::string& input = request.inputs[k];
-    try {
-      run_on_file(request, chain, input, outputs[k], stream);
-    } catch (const SyntaxError&) {
-      throw;
-    } catch (const Error& error) {
-      const std::string message = error.what();
-      report(outputs.size() > 1 && message.find(input) == std::string::npos ? fmt::format("{}: {}", input, message)
-                                                                            : message);
-      code = 1;
-    }
-  }
-  return code;
+  const int jobs = request.jobs > 0 ? request.jobs : tbb::this_task_arena::max_concurrency();
+  const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, jobs);
+  // Pictures of ever new sizes would otherwise fill the pool with blocks that nothing reuses.
+  constexpr i64 spare_bytes_per_thread = 64 << 20;
+  if (!request.raw) Device::cpu().set_pool_cap(jobs * spare_bytes_per_thread);
+  return request.raw ? run_on_frames(request, *request.raw, tasks[0], chain, stream, jobs)
+                     : run_on_files(request, tasks, chain, stream.device(), jobs);
 }
 
 int explain_chain(const RunRequest& request) {
@@ -101,8 +177,9 @@ int explain_chain(const RunRequest& request) {
   Device::parse(request.device == "auto" ? "cpu" : request.device);
   const Stream stream(Device::cpu());
   const AnyChain chain = parse_steps(request, stream);
-  for (const std::string& input : request.inputs) {
-    const AnyExpr expr = AnyExpr(read_array(input, stream, request.read)) | chain;
+  for (const Task& task : tasks_for(request)) {
+    const Array input = request.raw ? Array::zeros(*request.raw, stream) : read_array(task.input, stream, request.read);
+    const AnyExpr expr = AnyExpr(input) | chain;
     fmt::print("{}", explain(std::array{expr}, {.fuse = !request.unfused}).text);
   }
   return 0;

@@ -23,6 +23,10 @@ class Cli : public testing::Test {
     return {WEXITSTATUS(status), read_text(folder / "out.txt"), read_text(folder / "error.txt")};
   }
 
+  std::vector<Number> values_in(const std::string& name) const {
+    return download(read_array(folder / name, stream), stream).values;
+  }
+
   void SetUp() override {
     write_array(folder / "in.npy", upload(row_of(Type::f32, {3, 1.5, infinity}), stream), stream);
   }
@@ -50,6 +54,13 @@ TEST_F(Cli, AnErrorIsOneLineAndWritesNothing) {
       {"run copy in.npy", 2, "-o"},
       {"run copy in.npy -o out.npy --device gpu", 2, "gpu"},
       {"run copy in.npy -o .", 2, "overwritten"},
+      {"run copy in.npy in.npy -o out.npy", 2, "folder"},
+      {"run copy in.npy in.png -o out --format npy", 2, "both be written to out/in.npy"},
+      {"run copy - -o - --raw 4x4", 2, "1920x1080:rgb24"},
+      {"run copy - -o - --raw 4x:gray", 2, "1920x1080"},
+      {"run @missing.txt in.npy", 1, "missing.txt"},
+      {"run 'Gausian sigma=1' in.npy", 2, "did you mean gaussian?"},
+      {"ops nppiTranspose_8u_C1R", 2, "did you mean transpose?"},
       {"frobnicate", 2, "frobnicate"}};
   for (const auto& [arguments, code, word] : cases) {
     const Outcome outcome = onepass(arguments);
@@ -67,18 +78,61 @@ TEST_F(Cli, OneBadFileDoesNotStopTheRest) {
               testing::ElementsAre(9, 2.25, infinity));
 }
 
-TEST_F(Cli, OpsListsTheDescriptors) {
-  const nlohmann::json steps = nlohmann::json::parse(onepass("ops --json").out);
-  ASSERT_EQ(steps.size(), descriptors().size());
-  EXPECT_EQ(steps[0]["name"], "add");
-  EXPECT_EQ(steps[0]["npp"][0], "nppiAdd");
-  EXPECT_THAT(onepass("ops resize").out, HasSubstr("interpolation=linear"));
+TEST_F(Cli, AFolderKeepsItsOrderAndItsFolders) {
+  std::filesystem::create_directories(folder / "photos/inner");
+  std::string expected;
+  for (int k = 10; k < 40; ++k) {
+    const std::string name = fmt::format("photos/{}{}.png", k < 39 ? "" : "inner/", k);
+    write_array(folder / name, upload(row_of(Type::u8, {1, Number(k)}), stream), stream);
+    expected += fmt::format("{{\"file\":\"{}\",\"sum\":[{}]}}\n", name, k + 1);
+  }
+  for (const std::string name : {"photos/20_bad.jpg", "photos/notes.txt", "photos/._10.png"})
+    write_text(folder / name, "no");
+  const Outcome sums = onepass("run sum photos -r -j 4");
+  EXPECT_EQ(sums.out, expected);
+  EXPECT_EQ(sums.code, 1);
+  EXPECT_THAT(sums.error,
+              testing::MatchesRegex("onepass: photos/20_bad.jpg: .*onepass: 30 files done in .*; 1 failed\n"));
+  onepass("run 'add value=1' photos -r -o made --format tiff");
+  EXPECT_THAT(values_in("made/inner/39.tiff"), testing::ElementsAre(2, 40));
 }
 
-TEST_F(Cli, TheReferencePageIsCurrent) {
-  const std::filesystem::path page = ONEPASS_SOURCE_DIR "/docs/steps.md";
-  if (!exists(page.parent_path())) GTEST_SKIP() << "the source tree is not here";
-  EXPECT_EQ(read_text(page), onepass("ops --markdown").out) << "run: build/onepass ops --markdown > docs/steps.md";
+TEST_F(Cli, RawFramesPassThroughAPipe) {
+  write_text(folder / "video", "abcdefghijklm");
+  write_text(folder / "chain.txt",
+             "\xef\xbb\xbf# To capitals\r\nsubtract value=32\r\n  # and turned\r\n| transpose\r\n");
+  const Outcome piped = onepass("run @chain.txt - -o - --raw 2x2:gray < video");
+  EXPECT_EQ(piped.out, "ACBDEGFHIKJL");
+  EXPECT_EQ(piped.code, 1);
+  EXPECT_THAT(piped.error, HasSubstr("ends 1 bytes into a frame of 4"));
+  EXPECT_EQ(onepass("run sum video --raw 13x1:gray").out, "{\"frame\":1,\"sum\":[1339]}\n");
+  EXPECT_EQ(onepass("run copy video --raw 1x1:gray -o frames").code, 0);
+  EXPECT_THAT(values_in("frames/000013.png"), testing::ElementsAre('m'));
+  EXPECT_EQ(onepass("run copy - -o - --format npy < in.npy").out, read_text(folder / "in.npy"));
+}
+
+TEST_F(Cli, EachPartGoesToAFileOfItsOwn) {
+  EXPECT_EQ(onepass("run min_index in.npy -o least.npy").code, 0);
+  EXPECT_THAT(values_in("least.value.npy"), testing::ElementsAre(1.5));
+  EXPECT_THAT(values_in("least.x.npy"), testing::ElementsAre(1));
+}
+
+TEST_F(Cli, OpsListsTheDescriptors) {
+  EXPECT_EQ(nlohmann::json::parse(onepass("ops --json").out).size(), descriptors().size());
+  const nlohmann::json add = nlohmann::json::parse(onepass("ops add --json").out)[0];
+  EXPECT_EQ(add["family"], "Arithmetic");
+  EXPECT_EQ(add["npp"][0], "nppiAdd");
+  EXPECT_THAT(onepass("ops resize").out, HasSubstr("interpolation=linear"));
+  EXPECT_THAT(onepass("ops --npp").out, HasSubstr("| `nppiTranspose` | [transpose](steps.md#transpose) |"));
+}
+
+TEST_F(Cli, TheGeneratedPagesAreCurrent) {
+  const std::filesystem::path docs = ONEPASS_SOURCE_DIR "/docs";
+  if (!exists(docs)) GTEST_SKIP() << "the source tree is not here";
+  for (const auto& [flag, page] : {std::pair("--markdown", "steps.md"), std::pair("--npp", "npp-table.md")}) {
+    EXPECT_TRUE(read_text(docs / page) == onepass(fmt::format("ops {}", flag)).out)
+        << "run: build/onepass ops " << flag << " > docs/" << page;
+  }
 }
 
 }  // namespace

@@ -28,6 +28,9 @@ Shape picture_shape(Type type, Size size, int channels, const ReadOptions& optio
 int orientation_in(Bytes exif);
 /// A view that shows a stored picture upright.
 Array upright_view(const Array& stored, int orientation);
+Shape upright_shape(Shape stored, int orientation);
+/// Copies the stored rows from `top` on to their place in the upright picture. Both are on the CPU.
+void place_upright(const Array& rows, i64 top, int orientation, const Array& picture);
 HostArray upright(HostArray stored, int orientation);
 
 struct JpegHeader {
@@ -38,6 +41,8 @@ struct JpegHeader {
   bool plain;
 };
 JpegHeader inspect_jpeg(Bytes file, const ReadOptions& options);
+/// Throws if `decode_jpeg` would for a plain file, at a fraction of its cost.
+void verify_jpeg(Bytes file);
 bool is_jpeg(Bytes file);
 
 HostArray decode_jpeg(Bytes file, const ReadOptions& options);

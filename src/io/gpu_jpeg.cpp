@@ -1,4 +1,6 @@
 // Sorts files into what nvJPEG decodes and what the CPU does.
+#include <tbb/parallel_for.h>
+
 #include <onepass/any_run.hpp>
 #include <onepass/gpu_jpeg.hpp>
 
@@ -9,17 +11,23 @@ namespace onepass {
 namespace {
 
 std::vector<Array> decode_named(std::span<const Bytes> files, std::span<const std::string> names, const Stream& stream,
-                                const ReadOptions& options) {
+                                const GpuReadOptions& options) {
   if (stream.device() == Device::cpu()) fail("decoding with nvJPEG needs a cuda device, got cpu");
+  const ReadOptions limit{options.max_pixels};
   const auto decode_on_cpu = [&](std::size_t k) {
-    return io::naming(names[k], [&] { return decode_array(files[k], stream, options); });
+    return io::naming(names[k], [&] { return decode_array(files[k], stream, limit); });
   };
   std::vector<Array> pictures(files.size());
   std::vector<io::JpegHeader> headers(files.size());
-  for (std::size_t k = 0; k < files.size(); ++k) {
-    if (io::is_jpeg(files[k])) headers[k] = io::naming(names[k], [&] { return io::inspect_jpeg(files[k], options); });
-    if (!headers[k].plain) pictures[k] = decode_on_cpu(k);
-  }
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(std::size_t{0}, files.size(), [&](std::size_t k) {
+      io::naming(names[k], [&] {
+        if (io::is_jpeg(files[k])) headers[k] = io::inspect_jpeg(files[k], limit);
+        if (headers[k].plain && !options.trusted) io::verify_jpeg(files[k]);
+      });
+      if (!headers[k].plain) pictures[k] = decode_on_cpu(k);
+    });
+  });
   for (const int channels : {1, 3}) {
     std::vector<std::size_t> places;
     std::vector<io::JpegJob> jobs;
@@ -49,13 +57,13 @@ std::vector<Array> decode_named(std::span<const Bytes> files, std::span<const st
 
 }  // namespace
 
-std::vector<Array> decode_on_gpu(std::span<const Bytes> files, const Stream& stream, ReadOptions options) {
+std::vector<Array> decode_on_gpu(std::span<const Bytes> files, const Stream& stream, GpuReadOptions options) {
   std::vector<std::string> names(files.size());
   for (std::size_t k = 0; k < files.size(); ++k) names[k] = fmt::format("item {}", k);
   return decode_named(files, names, stream, options);
 }
 
-std::vector<Array> read_on_gpu(std::span<const std::string> paths, const Stream& stream, ReadOptions options) {
+std::vector<Array> read_on_gpu(std::span<const std::string> paths, const Stream& stream, GpuReadOptions options) {
   std::vector<std::vector<std::byte>> contents(paths.size());
   for (std::size_t k = 0; k < paths.size(); ++k) contents[k] = read_file(paths[k]);
   return decode_named(std::vector<Bytes>(contents.begin(), contents.end()), paths, stream, options);

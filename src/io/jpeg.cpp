@@ -8,6 +8,7 @@
 #include <csetjmp>
 #include <cstdlib>
 #include <memory>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "io/codecs.hpp"
@@ -105,26 +106,52 @@ class Decoder {
   }
 
   /// At 1 / `reduction` of the size.
-  HostArray pixels(Shape shape, unsigned reduction) {
+  HostArray upright_pixels(const JpegHeader& header, unsigned reduction) {
+    Shape stored = start(header.shape, reduction);
+    HostArray picture(upright_shape(stored, header.orientation));
+    if (header.orientation == 1) {
+      read_rows(picture.memory);
+      return picture;
+    }
+    // A few rows at a time are turned while they are still in the cache.
+    const i64 height = std::exchange(stored.height, 64);
+    const HostArray band(stored);
+    for (i64 top = 0; top < height; top += stored.height) {
+      const Array rows = band.memory.view({0, 0, stored.width, std::min(stored.height, height - top)});
+      read_rows(rows);
+      place_upright(rows, top, header.orientation, picture.memory);
+    }
+    return picture;
+  }
+
+  /// All the coded data is read, but only each block's mean luma is worked out.
+  void skim() {
+    codec_.out_color_space = JCS_GRAYSCALE;
+    read_rows(HostArray(start({}, 8)).memory);
+  }
+
+ private:
+  Shape start(Shape shape, unsigned reduction) {
     codec_.scale_num = 1;
     codec_.scale_denom = reduction;
     errors_.run([&] { jpeg_start_decompress(&codec_); });
     shape.width = codec_.output_width;
     shape.height = codec_.output_height;
-    HostArray picture(shape);
-    std::vector<JSAMPLE> inks(has_inks() ? 4 * shape.width : 0);
+    return shape;
+  }
+
+  void read_rows(const Array& rows) {
+    std::vector<JSAMPLE> inks(has_inks() ? 4 * rows.shape().width : 0);
     errors_.run([&] {
-      while (codec_.output_scanline < codec_.output_height) {
-        auto* row = reinterpret_cast<JSAMPLE*>(&picture.data[codec_.output_scanline * shape.width * shape.channels]);
+      for (i64 y = 0; y < rows.shape().height; ++y) {
+        JSAMPLE* row = static_cast<JSAMPLE*>(rows.data()) + y * rows.strides().row;
         JSAMPROW target = has_inks() ? inks.data() : row;
         jpeg_read_scanlines(&codec_, &target, 1);
         inks_to_rgb(inks, row);
       }
     });
-    return picture;
   }
 
- private:
   bool has_inks() const { return codec_.out_color_space == JCS_CMYK; }
 
   Errors errors_;
@@ -134,10 +161,9 @@ class Decoder {
 };
 
 unsigned reduction_for(const JpegHeader& header, Size draft) {
-  if (header.orientation >= 5) std::swap(draft.width, draft.height);
+  const Shape shape = upright_shape(header.shape, header.orientation);
   unsigned reduction = draft == Size{} ? 1 : 8;
-  while (reduction > 1 &&
-         (header.shape.width / reduction < draft.width || header.shape.height / reduction < draft.height)) {
+  while (reduction > 1 && (shape.width / reduction < draft.width || shape.height / reduction < draft.height)) {
     reduction /= 2;
   }
   return reduction;
@@ -156,10 +182,12 @@ JpegHeader inspect_jpeg(Bytes file, const ReadOptions& options) {
   return header;
 }
 
+void verify_jpeg(Bytes file) { Decoder(file).skim(); }
+
 HostArray decode_jpeg(Bytes file, const ReadOptions& options) {
   Decoder decoder(file);
   const JpegHeader header = decoder.header(options);
-  return upright(decoder.pixels(header.shape, reduction_for(header, options.draft)), header.orientation);
+  return decoder.upright_pixels(header, reduction_for(header, options.draft));
 }
 
 std::vector<std::byte> encode_jpeg(const HostArray& picture, int quality) {

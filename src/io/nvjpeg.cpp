@@ -1,9 +1,8 @@
 #include "io/nvjpeg.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <list>
+#include <map>
 #include <mutex>
 
 #include "base/library.hpp"
@@ -94,13 +93,13 @@ class InContext {
   int (*pop_)(Handle*) = api().pop_context;
 };
 
-/// For one thread at a time. It has its own stream, since its buffers can be reused only after a wait.
+/// It has its own stream, since its buffers can be reused only after a wait.
 class Decoder {
  public:
   explicit Decoder(Device device) : stream_(device) {}
-  Device device() const { return stream_.device(); }
 
   std::vector<Array> decode(std::span<const JpegJob> jobs) {
+    const std::lock_guard lock(mutex_);
     const InContext context(stream_);
     std::vector<Array> pictures;
     std::vector<Loan> loans;
@@ -152,6 +151,7 @@ class Decoder {
     return status;
   }
 
+  std::mutex mutex_;
   Stream stream_;
   Session engines_;
   Session kernels_;
@@ -160,20 +160,13 @@ class Decoder {
 }  // namespace
 
 std::vector<Array> decode_with_nvjpeg(std::span<const JpegJob> jobs, Device device) {
+  // Making a decoder takes far longer than a batch does, so threads take turns with one for each GPU.
   static std::mutex mutex;
-  static auto& idle = *new std::list<Decoder>;
-  std::list<Decoder> taken;
-  {
-    const std::lock_guard lock(mutex);
-    if (const auto found = std::ranges::find(idle, device, &Decoder::device); found != idle.end())
-      taken.splice(taken.end(), idle, found);
-  }
-  if (taken.empty()) taken.emplace_back(device);
-  const std::shared_ptr<void> returning(nullptr, [&](void*) {
-    const std::lock_guard lock(mutex);
-    idle.splice(idle.begin(), taken);
-  });
-  return taken.front().decode(jobs);
+  static auto& decoders = *new std::map<int, Decoder>;
+  std::unique_lock lock(mutex);
+  Decoder& decoder = decoders.try_emplace(device.index, device).first->second;
+  lock.unlock();
+  return decoder.decode(jobs);
 }
 
 }  // namespace onepass::io

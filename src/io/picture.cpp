@@ -10,22 +10,42 @@
 namespace onepass::io {
 namespace {
 
-/// In blocks, so that a transposed picture's rows stay in the cache. `Size` is a constant for the common pixels.
-template <class Size>
-void gather(const Array& view, std::byte* to, Size bytes) {
-  constexpr i64 block = 64;
-  const auto [width, height] = view.shape().size();
-  const i64 step = bytes + view.strides().gap;
-  for (i64 top = 0; top < height; top += block) {
-    for (i64 left = 0; left < width; left += block) {
-      const i64 count = std::min(block, width - left);
-      for (i64 y = top; y < std::min(top + block, height); ++y) {
-        const std::byte* from = static_cast<const std::byte*>(view.data()) + y * view.strides().row + left * step;
-        std::byte* row = to + (y * width + left) * bytes;
-        for (i64 x = 0; x < count; ++x) std::memcpy(row + x * bytes, from + x * step, bytes);
+/// The sizes are constants for the common pixels. All but the end pixels move as `moved` bytes, which may
+/// spill into the next pixel of the row, and out of the source's.
+template <class Pixel, class Moved>
+void gather_row(std::byte* to, const std::byte* from, i64 step, i64 count, Pixel bytes, Moved moved) {
+  std::memcpy(to, from, bytes);
+  for (i64 x = 1; x < count - 1; ++x) std::memcpy(to + x * bytes, from + x * step, moved);
+  std::memcpy(to + (count - 1) * bytes, from + (count - 1) * step, bytes);
+}
+
+void gather(const Array& to, const Array& from) {
+  const auto [width, height] = from.shape().size();
+  const i64 bytes = pixel_step(from.shape());
+  const i64 step = bytes + from.strides().gap;
+  const std::integral_constant<i64, 1> one;
+  const std::integral_constant<i64, 3> three;
+  const std::integral_constant<i64, 4> four;
+  // A transposed picture goes in narrow bands, so that the rows being read stay in the cache.
+  const i64 band = std::abs(step) == bytes ? width : 64;
+  for (i64 left = 0; left < width; left += band) {
+    const i64 count = std::min(band, width - left);
+    for (i64 y = 0; y < height; ++y) {
+      const std::byte* source = static_cast<const std::byte*>(from.data()) + y * from.strides().row + left * step;
+      std::byte* row = static_cast<std::byte*>(to.data()) + y * to.strides().row + left * bytes;
+      switch (bytes) {
+        case 1: gather_row(row, source, step, count, one, one); break;
+        case 3: gather_row(row, source, step, count, three, four); break;
+        case 4: gather_row(row, source, step, count, four, four); break;
+        default: gather_row(row, source, step, count, bytes, bytes);
       }
     }
   }
+}
+
+bool transposes(int orientation) { return orientation >= 5; }
+bool flips_rows(int orientation) {
+  return orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
 }
 
 Array mirrored(const Array& array) { return array.every(array.shape().width - 1, array.shape().width, -1); }
@@ -75,25 +95,30 @@ Shape picture_shape(Type type, Size size, int channels, const ReadOptions& optio
 
 Array upright_view(const Array& stored, int orientation) {
   const bool flips_columns = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
-  const bool flips_rows = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
   Array turned = (flips_columns ? mirrored(stored) : stored).transposed();
-  if (flips_rows) turned = mirrored(turned);
-  return orientation >= 5 ? turned : turned.transposed();
+  if (flips_rows(orientation)) turned = mirrored(turned);
+  return transposes(orientation) ? turned : turned.transposed();
+}
+
+Shape upright_shape(Shape stored, int orientation) {
+  if (transposes(orientation)) std::swap(stored.width, stored.height);
+  return stored;
+}
+
+void place_upright(const Array& rows, i64 top, int orientation, const Array& picture) {
+  const Array turned = upright_view(rows, orientation);
+  const i64 stored_height = upright_shape(picture.shape(), orientation).height;
+  Rect place{0, 0, turned.shape().width, turned.shape().height};
+  (transposes(orientation) ? place.x : place.y) =
+      flips_rows(orientation) ? stored_height - top - rows.shape().height : top;
+  gather(picture.view(place), turned);
 }
 
 HostArray upright(HostArray stored, int orientation) {
   if (orientation == 1) return stored;
-  const Array view = upright_view(stored.memory, orientation);
-  HostArray turned(view.shape());
-  const i64 bytes = pixel_step(turned.shape);
-  for (i64 item = 0; item < turned.shape.items; ++item) {
-    auto* to = static_cast<std::byte*>(turned.memory.item(item).data());
-    switch (bytes) {
-      case 1: gather(view.item(item), to, std::integral_constant<i64, 1>()); break;
-      case 3: gather(view.item(item), to, std::integral_constant<i64, 3>()); break;
-      default: gather(view.item(item), to, bytes);
-    }
-  }
+  HostArray turned(upright_shape(stored.shape, orientation));
+  for (i64 item = 0; item < turned.shape.items; ++item)
+    place_upright(stored.memory.item(item), 0, orientation, turned.memory.item(item));
   return turned;
 }
 
