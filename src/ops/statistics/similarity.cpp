@@ -1,0 +1,155 @@
+// Structural similarity. It works on the sum and the difference of the two images: that takes four local means rather
+// than five, and no large terms cancel where the images are alike.
+#include <algorithm>
+
+#include "ir/functions.hpp"
+#include "ops/families.hpp"
+#include "ops/statistics/peak.hpp"
+#include "ops/statistics/reduction.hpp"
+
+namespace onepass::ops {
+namespace {
+
+constexpr i64 window_side = 11;
+constexpr double window_sigma = 1.5;
+constexpr std::size_t max_scales = 8;
+
+/// One channel's sum and difference, in units of the peak.
+AnyExpr sum_and_difference(const AnyExpr& input, const AnyExpr& other, int channel, double peak) {
+  Draft draft({}, Kind::map, input, [](Scope& scope) {
+    const Scalar real = ir::carrier_of(scope.format().type);
+    const Value a = cast(scope.read(0)[scope.options<int>()], real);
+    const Value b = cast(scope.read(1)[scope.options<int>()], real);
+    return Pixel{(a + b) * scope.number(0, real), (a - b) * scope.number(0, real)};
+  });
+  draft.add_input(other);
+  draft.add_number(1 / peak);
+  draft.node.shape.type = ir::real_of(input.shape().type) == Scalar::f32 ? Type::f32 : Type::f64;
+  draft.set_channels(2, Order::unnamed);
+  return draft.finish(channel);
+}
+
+AnyExpr with_squares(const AnyExpr& pair) {
+  Draft draft({}, Kind::map, pair, [](Scope& scope) {
+    const Pixel pixel = scope.read(0);
+    return Pixel{pixel[0], pixel[1], pixel[0] * pixel[0], pixel[1] * pixel[1]};
+  });
+  draft.set_channels(4, Order::unnamed);
+  return draft.finish();
+}
+
+Pixel similarity_formula(Scope& scope) {
+  const Pixel means = scope.read(0);
+  const auto likeness = [](const Value& of_sum, const Value& of_difference, double k) {
+    return 1 - 2 * of_difference / (of_sum + of_difference + 2 * k * k);
+  };
+  const auto variance = [&](int c) { return fma(-means[c], means[c], means[c + 2]); };
+  const Value structure = likeness(variance(0), variance(1), 0.03);
+  const bool with_luminance = scope.options<bool>();
+  return {with_luminance ? structure * likeness(means[0] * means[0], means[1] * means[1], 0.01) : structure};
+}
+
+/// The pixels whose windows lie inside.
+AnyExpr inner(const AnyExpr& image) {
+  const auto [width, height] = image.shape().size();
+  return image | AnyChain("crop", {{"x", window_side / 2},
+                                   {"y", window_side / 2},
+                                   {"width", width - window_side + 1},
+                                   {"height", height - window_side + 1}});
+}
+
+AnyExpr mean_similarity(std::string_view step, const AnyExpr& pair, const AnyExpr& mask, bool with_luminance) {
+  const AnyExpr means = with_squares(pair) | AnyChain("gaussian", {{"sigma", window_sigma}, {"size", window_side}});
+  Draft draft(step, Kind::map, means, similarity_formula);
+  draft.set_channels(1, Order::unnamed);
+  return as_array(inner(draft.finish(with_luminance)) | AnyChain("mean", {{"mask", mask ? inner(mask) : Operand()}}));
+}
+
+Pixel block_means(Scope& scope) {
+  const auto at = [&](int dx, int dy) {
+    return scope.read(0, min(2 * scope.x() + dx, scope.width(0) - 1), min(2 * scope.y() + dy, scope.height(0) - 1));
+  };
+  // A mask takes each block's first pixel.
+  if (scope.format().type == Type::u8) return at(0, 0);
+  const std::array corners{at(0, 0), at(1, 0), at(0, 1), at(1, 1)};
+  return per_channel(2,
+                     [&](int c) { return ((corners[0][c] + corners[1][c]) + (corners[2][c] + corners[3][c])) * 0.25; });
+}
+
+AnyExpr halved(const AnyExpr& image) {
+  Draft draft({}, Kind::map, image, block_means);
+  draft.resize({(image.shape().width + 1) / 2, (image.shape().height + 1) / 2});
+  return draft.finish();
+}
+
+/// The inputs are each channel's means, by scale. With several scales, the numbers are their weights.
+Pixel combined_scales(Scope& scope) {
+  const int scales = scope.options<int>();
+  return per_channel(scope.format().channels, [&](int c) {
+    if (scales == 0) return scope.read(c)[0];
+    Value product = scope.constant(Scalar::f64, 1);
+    for (int scale = 0; scale < scales; ++scale) {
+      const Value mean = scope.read(c * scales + scale)[0];
+      product = product * ir::pow(select(mean < 0, 0, mean), scope.number(scale, Scalar::f64));
+    }
+    return product;
+  });
+}
+
+/// With no weights, the plain similarity.
+AnyExpr similarity(const AnyExpr& input, const Arguments& arguments, const std::vector<Number>& weights) {
+  const Shape& shape = input.shape();
+  const std::size_t scales = std::max<std::size_t>(weights.size(), 1);
+  const i64 least_side = ((window_side - 1) << (scales - 1)) + 1;
+  if (std::min(shape.width, shape.height) < least_side)
+    fail("expected an image of at least {0}x{0}, got {1}", least_side, to_string(shape));
+  const AnyExpr other = other_array(shape, arguments);
+  graph::Node node{.kind = Kind::map, .formula = combined_scales, .numbers = weights};
+  for (int channel = 0; channel < shape.channels; ++channel) {
+    AnyExpr pair = sum_and_difference(input, other, channel, peak_of(shape.type, arguments));
+    AnyExpr mask = statistic_mask(shape, arguments);
+    for (std::size_t scale = 0; scale < scales; ++scale) {
+      if (scale > 0) pair = halved(pair);
+      if (scale > 0 && mask) mask = halved(mask);
+      node.inputs.push_back(mean_similarity(arguments.step(), pair, mask, scale + 1 == scales).node());
+    }
+  }
+  node.shape = node.inputs[0]->shape;
+  node.shape.channels = shape.channels;
+  node.shape.order = shape.order;
+  node.options.set(static_cast<int>(weights.size()));
+  return graph::make_bundle({{"ssim", graph::make_expr(std::move(node))}});
+}
+
+AnyExpr ssim(const AnyExpr& input, const Arguments& arguments) { return similarity(input, arguments, {}); }
+
+AnyExpr ms_ssim(const AnyExpr& input, const Arguments& arguments) {
+  const Size size = arguments.matrix_size("weights");
+  const std::vector<Number>& weights = arguments["weights"].numbers;
+  if (size.height != 1 || weights.size() > max_scales || std::ranges::min(weights) < 0)
+    fail("expected a list of at most {} weights, none below 0", max_scales);
+  return similarity(input, arguments, weights);
+}
+
+std::vector<Descriptor> steps() {
+  return {
+      {"ssim",
+       "The mean structural similarity per channel, over the 11x11 Gaussian windows that lie inside the image.",
+       {other_parameter, peak_parameter, statistic_mask_parameter},
+       {"nppiSSIM"},
+       ssim},
+      {"ms_ssim",
+       "The multi-scale structural similarity per channel.",
+       {other_parameter,
+        {"weights", "an exponent for each scale, the finest first", "[0.0448,0.2856,0.3001,0.2363,0.1333]"},
+        peak_parameter,
+        statistic_mask_parameter},
+       {"nppiMSSSIM", "nppiWMSSSIM"},
+       ms_ssim},
+  };
+}
+
+const Family family("Statistics", steps);
+
+}  // namespace
+}  // namespace onepass::ops
