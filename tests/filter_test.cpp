@@ -77,6 +77,24 @@ TEST_P(Filters, IntegerKernelsAreExactWhereverTheyAre) {
   }
 }
 
+TEST_P(Filters, ADivisorRoundsTiesToEven) {
+  skip_gpu_compiles();
+  const Host host = random_host(image_shape(Type::u8, 1, {300, 9}));
+  for (const int divisor : {6, 14, -110, 3000}) {
+    EXPECT_TRUE(same(apply(host, fmt::format("filter kernel=[1,375,-25] type=i16 divisor={}", divisor)),
+                     rounded(Type::i16, correlated(host, {{3, 1}}, {1, 375, -25}), divisor)));
+  }
+}
+
+TEST_P(Filters, ALoopReadsNothingPastItsWindow) {
+  skip_gpu_compiles();
+  const Host host =
+      make_host(image_shape(Type::f32, 1, {40, 1}), [](i64 x, i64, int) { return x == 20 ? not_a_number : 1; });
+  const Host expected = make_host(host.shape, [](i64 x, i64, int) { return std::abs(x - 20) <= 8 ? not_a_number : 1; });
+  EXPECT_TRUE(same(apply(host, "filter divisor=17 kernel=" + rows_text(Window(17, 1), 17)), expected));
+  EXPECT_TRUE(same(apply(host, "bilateral size=[17,3] sigma_value=1 sigma_space=9"), expected));
+}
+
 TEST_P(Filters, Sharpen) {
   Window kernel(9, -0.125);
   kernel[4] = 2;
@@ -100,8 +118,8 @@ TEST_P(Filters, FixedKernels) {
            {"derivative y=1 kernel=scharr", {-3, -10, -3, 0, 0, 0, 3, 10, 3}},
            {"derivative x=2 kernel=prewitt", {1, -2, 1, 1, -2, 1, 1, -2, 1}},
            {"derivative y=1 size=7", outer_product({1, 6, 15, 20, 15, 6, 1}, {-1, -4, -5, 0, 5, 4, 1})},
-           {"roberts diagonal=down", {0, 0, 0, 0, 1, 0, 0, 0, -1}},
-           {"roberts diagonal=up", {0, 0, 0, 0, 1, 0, -1, 0, 0}},
+           {"roberts diagonal=down", {-1, 0, 0, 0, 1, 0, 0, 0, 0}},
+           {"roberts diagonal=up", {0, 0, -1, 0, 1, 0, 0, 0, 0}},
            {"laplace", {-1, -1, -1, -1, 8, -1, -1, -1, -1}},
            {"laplace size=5",
             {-1, -3, -4, -3, -1, -3, 0, 6, 0, -3, -4, 6, 20, 6, -4, -3, 0, 6, 0, -3, -1, -3, -4, -3, -1}},

@@ -16,6 +16,11 @@ Number variance_of(Window window) {
   return mean_of(window);
 }
 
+Number median_of(Window& window) {
+  std::ranges::nth_element(window, window.begin() + std::ssize(window) / 2);
+  return window[window.size() / 2];
+}
+
 Number own_pixel(const Window& window, const Placement& at) { return window[at.above * at.size.width + at.left]; }
 
 Type sum_type(Type type) { return type == Type::f32 || size_of(type) <= 2 ? Type::f32 : Type::f64; }
@@ -63,7 +68,7 @@ class LocalFilters : public OverWindows {
   }
 
   void is_bilateral(Size size, i64 step) {
-    agrees(fmt::format("bilateral sigma_value=60 sigma_space=2 step={}", step), size, false, 0,
+    agrees(fmt::format("bilateral sigma_value=60 sigma_space=2 step={}", step), size, false, 1e-6,
            [&](Window& window, const Placement& at) {
              Window weights;
              for (i64 k = 0; k < std::ssize(window); ++k) {
@@ -79,10 +84,7 @@ class LocalFilters : public OverWindows {
 
   void has_median(Size size) {
     sweep(sized("median", size), size, true, [](const Host& host, const auto& results, const Placement& at) {
-      EXPECT_TRUE(same(results[0], over_windows(host, at, [](Window& window) {
-                         std::ranges::sort(window);
-                         return window[window.size() / 2];
-                       })));
+      EXPECT_TRUE(same(results[0], over_windows(host, at, median_of)));
     });
   }
 };
@@ -98,10 +100,24 @@ TEST_P(LocalFilters, LargeWiener) { is_wiener({2, 17}); }
 TEST_P(LocalFilters, SmallAdaptiveThreshold) { thresholds({5, 3}); }
 TEST_P(LocalFilters, LargeAdaptiveThreshold) { thresholds({21, 3}); }
 TEST_P(LocalFilters, SmallBilateral) { is_bilateral({3, 3}, 1); }
+TEST_P(LocalFilters, WideBilateral) { is_bilateral({17, 1}, 1); }
 TEST_P(LocalFilters, SteppedBilateral) { is_bilateral({11, 5}, 2); }
 TEST_P(LocalFilters, OddMedian) { has_median({3, 3}); }
 TEST_P(LocalFilters, EvenMedian) { has_median({5, 4}); }
-TEST_P(LocalFilters, LargeMedian) { has_median({9, 8}); }
+TEST_P(LocalFilters, LargeMedian) { has_median({17, 3}); }
+
+TEST_P(LocalFilters, MediansOfBytesCountAnyArea) {
+  skip_gpu_compiles();
+  int turn = 0;
+  for (const auto& [size, image] :
+       {std::pair<Size, Size>{{7, 7}, {150, 70}}, {{16, 16}, {9, 70}}, {{300, 220}, {3, 2}}}) {
+    Shape shape = image_shape(turn == 1 ? Type::i8 : Type::u8, 2, image);
+    shape.planar = turn == 1;
+    const Host host = random_host(shape);
+    const std::string step = fmt::format("{} border={} value=5", sized("median", size), border_words.at(turn));
+    EXPECT_TRUE(same(apply(host, step), over_windows(host, {size, Border(turn++)}, median_of)));
+  }
+}
 
 TEST_P(LocalFilters, WindowSum) {
   agrees(

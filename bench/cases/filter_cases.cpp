@@ -99,13 +99,16 @@ std::vector<Case> derivatives() {
       {.name = "high_pass",
        .steps = "high_pass size=5 type=u8",
        .npp = NPP_BORDERED(nppiFilterHighPassBorder_8u_C1R_Ctx, u8, u8, NPP_MASK_SIZE_5_X_5)},
+      // NPP negates the dx of Sobel and Prewitt.
       {.name = "gradient",
-       .steps = "gradient",
-       .npp = NPP_GRADIENT(nppiGradientVectorSobelBorder_8u16s_C1R_Ctx, u8, i16, nppiNormL2)},
+       .steps = "gradient kernel=scharr norm=l1",
+       .npp = NPP_GRADIENT(nppiGradientVectorScharrBorder_8u16s_C1R_Ctx, u8, i16, nppiNormL1),
+       .tolerance = f32_sums},
       {.name = "gradient_strongest",
-       .steps = "gradient kernel=prewitt norm=l1 strongest=true",
+       .steps = "gradient kernel=scharr strongest=true",
        .input = {.channels = 3},
-       .npp = NPP_GRADIENT(nppiGradientVectorPrewittBorder_8u16s_C3C1R_Ctx, u8, i16, nppiNormL1)},
+       .npp = NPP_GRADIENT(nppiGradientVectorScharrBorder_8u16s_C3C1R_Ctx, u8, i16, nppiNormL2),
+       .tolerance = 1},
       {.name = "gradient_magnitude",
        .steps = "gradient_magnitude norm=l1",
        .npp = NPP(return nppiGradientVectorSobelBorder_8u16s_C1R_Ctx(
@@ -174,7 +177,7 @@ std::vector<Case> adaptive() {
        .steps = "wiener size=5 noise=0.04",
        .input = {Type::f32},
        .npp = NPP_BORDERED(nppiFilterWienerBorder_32f_C1R_Ctx, f32, f32, {5, 5}, {2, 2}, std::array{0.04F}.data()),
-       .tolerance = f32_sums},
+       .npp_differs = "NPP sums only 17 of the 25 pixels"},
       {.name = "adaptive_threshold",
        .steps = "adaptive_threshold size=7 delta=2.5",
        .npp = NPP_BORDERED(nppiFilterThresholdAdaptiveBoxBorder_8u_C1R_Ctx, u8, u8, {7, 7}, 2.5F, 255, 0)},
@@ -189,11 +192,9 @@ std::vector<Case> adaptive() {
        .tolerance = 1},
       {.name = "median", .steps = "median size=3", .npp = NPP_MEDIAN(nppiFilterMedianBorder_8u_C1R_Ctx, u8, 3)},
       {.name = "median_7", .steps = "median size=7", .npp = NPP_MEDIAN(nppiFilterMedianBorder_8u_C1R_Ctx, u8, 7)},
-      {.name = "median_9", .steps = "median size=9", .npp = NPP_MEDIAN(nppiFilterMedianBorder_8u_C1R_Ctx, u8, 9)},
-      {.name = "median_9_f32",
-       .steps = "median size=9",
-       .input = {Type::f32},
-       .npp = NPP_MEDIAN(nppiFilterMedianBorder_32f_C1R_Ctx, f32, 9)},
+      // NPP takes over 10 milliseconds a frame for these.
+      {.name = "median_31", .steps = "median size=31"},
+      {.name = "median_9_f32", .steps = "median size=9", .input = {Type::f32}},
   };
 }
 

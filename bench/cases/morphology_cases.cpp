@@ -59,7 +59,8 @@ std::vector<Case> list() {
       {.name = "black_hat", .steps = "black_hat size=3", .npp = NPP_COMPOUND(nppiMorphBlackHatBorder_8u_C1R_Ctx)},
       {.name = "morph_gradient",
        .steps = "morph_gradient size=3",
-       .npp = NPP_COMPOUND(nppiMorphGradientBorder_8u_C1R_Ctx)},
+       .npp = NPP_COMPOUND(nppiMorphGradientBorder_8u_C1R_Ctx),
+       .npp_differs = "NPP gives the black hat"},
   };
 }
 

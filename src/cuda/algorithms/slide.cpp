@@ -3,26 +3,19 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <optional>
 
 #include "algorithms/slide_rules.hpp"
 #include "base/math.hpp"
 #include "base/shape.hpp"
-#include "cuda/algorithm.hpp"
+#include "cuda/algorithms/filter_text.hpp"
 #include "texts/slide_extremes.hpp"
 #include "texts/slide_passes.hpp"
-#include "texts/slide_rules.hpp"
 #include "texts/slide_strip.hpp"
 #include "texts/slide_sums.hpp"
 
 namespace onepass::cuda {
 namespace {
-
-int tune(const char* name, int fallback) {  // TUNE
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : fallback;
-}
 
 constexpr int strip_pixels = warp_lanes * strip_run;
 
@@ -52,11 +45,9 @@ class Sliding {
   i64 images() const { return planes_ * shape_.items; }
 
   std::string definitions() const {
-    return fmt::format(
-        "{}using Element = {};\nusing Result = {};\nconstexpr Slide slide = Slide({});\n"
-        "constexpr int border = {}, channels = {};\n",
-        texts::slide_rules, name_of(shape_.type), name_of(out_.shape.type), static_cast<int>(spec_.slide), spec_.border,
-        channels_);
+    return filter_definitions(shape_, static_cast<Border>(spec_.border)) +
+           fmt::format("using Result = {};\nconstexpr Slide slide = Slide({});\n", name_of(out_.shape.type),
+                       static_cast<int>(spec_.slide));
   }
 
   static bool is_aligned(const plan::Tensor& tensor) {
@@ -68,14 +59,16 @@ class Sliding {
   /// Tall bands read fewer rows to fill their first window, and short ones keep more warps busy.
   int band_rows(i64 strips) const {
     if (!adds(spec_.slide)) {
-      const int suffix_bytes = tune("T_SUFFIX", 14) * 1024;
+      constexpr int suffix_bytes = 14 * 1024;
       const int most = std::max(suffix_bytes / (strip_pixels * pixel_step(shape_)), pixel_step(shape_) <= 4 ? 12 : 8);
       return std::max(std::min(window_.height(), most) / 2 * 2, 1);
     }
-    const i64 warps = i64{launcher_.multiprocessors()} * tune("T_WARPS", 24);
-    const i64 filling = ceil_div(shape_.height * strips * images(), warps);
-    return static_cast<int>(
-        std::clamp<i64>(filling, 8, std::max(tune("T_BAND", 40), window_.height() * tune("T_SHARE", 50) / 100)));
+    constexpr i64 warps_per_multiprocessor = 12;
+    constexpr int least_rows = 8;
+    constexpr int usual_rows = 24;
+    const i64 filling =
+        ceil_div(shape_.height * strips * images(), warps_per_multiprocessor * launcher_.multiprocessors());
+    return static_cast<int>(std::clamp<i64>(filling, least_rows, std::max(usual_rows, window_.height())));
   }
 
   /// Nothing where strips do not apply.
@@ -113,14 +106,12 @@ class Sliding {
 
   void run_strips(const StripLayout& layout) {
     const bool sums = adds(spec_.slide);
-    const Entry entry{
-        sums ? texts::slide_sums : texts::slide_extremes,
-        definitions() +
-            fmt::format("#define TUNE_DIRECT {}\n#define TUNE_AHEAD {}\n", tune("T_DIRECT", 2), tune("T_AHEAD", 4)) +
-            fmt::format("constexpr bool aligned_loads = {}, aligned_stores = {};\n",
-                        is_aligned(in_) && shape_.width % strip_run == 0, is_aligned(out_)) +
-            texts::slide_strip,
-        "slide_strips"};
+    const Entry entry{sums ? texts::slide_sums : texts::slide_extremes,
+                      definitions() +
+                          fmt::format("constexpr bool aligned_loads = {}, aligned_stores = {};\n",
+                                      is_aligned(in_) && shape_.width % strip_run == 0, is_aligned(out_)) +
+                          texts::slide_strip,
+                      "slide_strips"};
     const Grid grid{{images() * layout.strips * layout.bands, 1, 1},
                     {warp_lanes, 1},
                     sums ? 0 : layout.band_rows * strip_pixels * pixel_step(shape_)};

@@ -97,10 +97,6 @@ extern "C" __global__ void __launch_bounds__(warp_lanes, 1)
 
   // Every window of the band has the row `shared`. A row may be taken twice, which changes nothing.
   Fetched entering[2] = {strip.fetch(shared), strip.fetch(shared + 1)};
-  if (TUNE_AHEAD > 0) {
-#pragma unroll 4
-    for (int row = 2; row < rows; ++row) strip.prefetch(shared + row);
-  }
   Halves prefix(strip.row(entering[0]));
   Halves suffix = prefix;
   if (shared - first < rows) suffixes.put(shared - first, suffix);

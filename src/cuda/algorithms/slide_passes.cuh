@@ -1,25 +1,12 @@
 // A sliding window of any type and size, in two passes through memory. slide_rules.hpp gives the order of the sums.
-// The host defines Element, Total, Result, slide, border, channels (of a plane), long_segments, group and held.
-
-constexpr bool has_colour = border == 1;
+// The host defines Total, Result, slide, long_segments, group and held.
 
 INLINE Total combined(Total a, Total b) {
   return slide == Slide::greatest ? greater(a, b) : slide == Slide::least ? lesser(a, b) : static_cast<Total>(a + b);
 }
 
-INLINE int folded(int coordinate, int size) {
-  return border <= 1 ? clamp_index(coordinate, size) : fold_coordinate(coordinate, size, border);
-}
-
 INLINE Total colour_of(const BufferArgument& colour, int item, int channel) {
   return has_colour ? static_cast<Total>(decode(row_of<const Element>(colour, item, 0)[channel])) : 0;
-}
-
-/// Takes the lowest digit, in that base, off a block's index.
-INLINE u32 take_digit(u32& index, u32 base) {
-  const u32 digit = index % base;
-  index /= base;
-  return digit;
 }
 
 /// A thread takes one element's column through one segment. `totals` is dense.

@@ -1,10 +1,11 @@
 // A warp's strip of an 8- or 16-bit image, for sliding windows that take one pass. A lane holds a run of each row.
 // It combines down its columns first; then a row crosses the lanes through shared memory, where it can be read at any
-// offset. The host defines Element, Result, slide, border, channels (of a plane), aligned_loads and aligned_stores.
+// offset. The host defines Result, slide, aligned_loads and aligned_stores.
 
-constexpr bool has_colour = border == 1;
 constexpr bool is_signed = Element(-1) < 0;
 constexpr int strip_pixels = warp_lanes * strip_run;
+/// Longer runs would leave gaps in each store instruction, so the warp deals their words out.
+constexpr bool stores_directly = aligned_stores && sizeof(Result) * channels <= 3;
 using Row = Run<Element, channels, strip_run, true>;
 
 /// A run whose loads are under way. Nothing waits for them until `row` is called.
@@ -48,7 +49,7 @@ struct Fetched {
 
 class Strip {
  public:
-  using Results = Run<Result, channels, strip_run, aligned_stores && sizeof(Result) * channels <= TUNE_DIRECT>;
+  using Results = Run<Result, channels, strip_run, stores_directly>;
 
   int top;
   int bottom;
@@ -119,7 +120,7 @@ class Strip {
   /// The strip's results start at the first lane.
   INLINE void store(int y, const Results& results) const {
     auto* first = reinterpret_cast<Result*>(target_ + static_cast<u32>(y) * out_.row);
-    if constexpr (aligned_stores && sizeof(Result) * channels <= TUNE_DIRECT) {
+    if constexpr (stores_directly) {
       results.store(first, count_);
     } else {
       __syncwarp();
@@ -130,9 +131,6 @@ class Strip {
  private:
   /// Neighbouring lanes use neighbouring banks.
   static INLINE int slot(u32 position) { return position % strip_run * warp_lanes + position / strip_run; }
-  static INLINE int folded(int coordinate, int size) {
-    return border <= 1 ? clamp_index(coordinate, size) : fold_coordinate(coordinate, size, border);
-  }
   INLINE u32* line() const { return reinterpret_cast<u32*>(exchange_); }
   INLINE const u8* address_of(int y) const { return source_ + static_cast<u32>(folded(y, in_.height)) * in_.row; }
 

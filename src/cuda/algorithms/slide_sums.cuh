@@ -66,7 +66,7 @@ INLINE void slide_along(const Strip& strip, const StripLayout& layout, int chann
 extern "C" __global__ void __launch_bounds__(warp_lanes, 1)
     slide_strips(const __grid_constant__ BufferArgument in, const __grid_constant__ BufferArgument colour,
                  const __grid_constant__ BufferArgument out, const __grid_constant__ StripLayout layout) {
-  constexpr int prefetched_rows = TUNE_AHEAD;
+  constexpr int prefetched_rows = 4;
   const Strip strip(in, colour, out, layout);
   const int above = layout.window.above;
   const int below = layout.window.below;
@@ -87,7 +87,7 @@ extern "C" __global__ void __launch_bounds__(warp_lanes, 1)
     add_row(totals, strip.row(leaving), -1);
     entering = strip.fetch(y + below + 1);
     leaving = strip.fetch(y - above);
-    if (prefetched_rows > 0) strip.prefetch(y + below + prefetched_rows);
+    strip.prefetch(y + below + prefetched_rows);
     Totals sums;
     UNROLLED(c, channels) slide_along(strip, layout, c, totals[c], sums[c]);
     Strip::Results results;

@@ -10,17 +10,18 @@
 namespace onepass::ops {
 namespace {
 
-/// The first two turn a difference in value, and a squared distance in taps, into powers of a half.
+/// The first two turn a difference in value, and a squared distance, into powers of a half.
 enum BilateralSlot { value_slot = first_loop_slot, space_slot, step_slot };
 
 /// 2^x for x <= 0. A weight needs neither subnormals nor NaN, so an f32 takes half the work of `exp`.
-Value falloff(const Value& x) {
+/// Bytes need only five digits.
+Value falloff(const Value& x, bool for_bytes) {
   if (x.type() == Scalar::f64) return exp(x * std::numbers::ln2_v<Number>);
   constexpr double rounder = 0x3p22;
   const Value bounded = max(x, -125);
   const Value shifted = bounded + rounder;
-  const Value fraction =
-      ir::polynomial(bounded - (shifted - rounder), {[](Number at) { return std::exp2(at); }, -0.5L, 0.5L, 6, 12});
+  const Value fraction = ir::polynomial(bounded - (shifted - rounder),
+                                        {[](Number at) { return std::exp2(at); }, -0.5L, 0.5L, for_bytes ? 5 : 6, 12});
   return bitcast(bitcast(fraction, Scalar::i32) + ((bitcast(shifted, Scalar::i32) & 0x1ff) << 23), Scalar::f32);
 }
 
@@ -31,7 +32,8 @@ struct Blend {
 
   void add(Scope& scope, const Value& difference, const Value& squared_distance) {
     const Value scaled = difference * scope.number(value_slot, difference.type());
-    const Value weight = falloff(fma(-scaled, scaled, squared_distance * scope.number(space_slot, difference.type())));
+    const Value weight = falloff(fma(-scaled, scaled, squared_distance * scope.number(space_slot, difference.type())),
+                                 size_of(scope.format().type) == 1);
     weights = weights + weight;
     differences = fma(weight, difference, differences);
   }
@@ -73,19 +75,28 @@ std::pair<Value, Blend> blend_of(const Scope& scope, int channel) {
   return {state(0), {state(1), state(2)}};
 }
 
-Pixel blend_tap(Scope& scope) {
+/// Taps a step apart share no loads, so a turn then takes just one.
+template <bool stepped>
+Pixel blend_taps(Scope& scope) {
   const Scalar real = ir::real_of(scope.format().type);
-  const Value step = scope.number(step_slot, Scalar::i32);
-  const auto offset = [&](const Value& counter, int repeats_slot) {
-    return cast(counter - (scope.number(repeats_slot, Scalar::i32) >> 1), real);
-  };
-  const Value dx = offset(scope.inner_counter(), graph::inner_repeats_slot);
-  const Value dy = offset(scope.outer_counter(), graph::outer_repeats_slot);
-  const Pixel pixel = read_in_window(scope, scope.inner_counter() * step, scope.outer_counter() * step);
+  const Value step = stepped ? scope.number(step_slot, Scalar::i32) : scope.constant(Scalar::i32, 1);
+  const Value row = scope.outer_counter() * step;
+  const Value column = scope.inner_counter() * step;
+  const std::vector<LoopTap> taps =
+      stepped ? std::vector{LoopTap{read_in_window(scope, scope.x(), column, row), column, column >= 0}}
+              : taps_of_turn(scope, row);
+  const Value dy = cast(row - scope.number(above_slot, Scalar::i32), real);
   Pixel state;
   for (int c = 0; c < scope.format().channels; ++c) {
     auto [centre, blend] = blend_of(scope, c);
-    blend.add(scope, cast(pixel[c], real) - centre, fma(dx, dx, dy * dy));
+    for (const LoopTap& tap : taps) {
+      const Value dx = cast(tap.column - scope.number(left_slot, Scalar::i32), real);
+
+      Blend added = blend;
+      added.add(scope, cast(tap.pixel[c], real) - centre, fma(dx, dx, dy * dy));
+      blend = {select(tap.counts, added.weights, blend.weights),
+               select(tap.counts, added.differences, blend.differences)};
+    }
     state.insert(state.end(), {centre, blend.weights, blend.differences});
   }
   return state;
@@ -114,11 +125,12 @@ AnyExpr bilateral(const AnyExpr& input, const Arguments& arguments) {
       centred({(size.width - 1) / 2 / step * 2 * step + 1, (size.height - 1) / 2 / step * 2 * step + 1});
   const bool unrolled = step == 1 && is_unrolled(size) && window.area() * input.shape().channels <= max_unrolled_values;
   Draft draft = unrolled ? draft_window(arguments.step(), input, window, window_formula)
-                         : draft_loop(arguments.step(), input, window, start_blends, blend_tap, final_means);
-  draft.node.repeats = {(window.size.width - 1) / step + 1, (window.size.height - 1) / step + 1};
+                         : draft_loop(arguments.step(), input, window, start_blends,
+                                      step == 1 ? blend_taps<false> : blend_taps<true>, final_means);
+  if (step > 1) draft.node.repeats = {(window.size.width - 1) / step + 1, (window.size.height - 1) / step + 1};
   draft.node.numbers.resize(first_loop_slot);
   draft.add_number(std::sqrt(octaves_per_square(arguments, "sigma_value")));
-  draft.add_number(-octaves_per_square(arguments, "sigma_space") * static_cast<double>(step * step));
+  draft.add_number(-octaves_per_square(arguments, "sigma_space"));
   draft.add_number(step);
   return finish_window(draft, arguments);
 }

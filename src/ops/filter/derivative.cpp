@@ -56,7 +56,7 @@ AnyExpr apply_fixed(const AnyExpr& input, const Arguments& arguments, i64 side, 
 AnyExpr roberts(const AnyExpr& input, const Arguments& arguments) {
   std::vector<i8> weights(9);
   weights[4] = 1;
-  weights[arguments.choice<Diagonal>("diagonal") == Diagonal::down ? 8 : 6] = -1;
+  weights[arguments.choice<Diagonal>("diagonal") == Diagonal::down ? 0 : 2] = -1;
   return apply_fixed(input, arguments, 3, weights);
 }
 
@@ -112,7 +112,7 @@ std::vector<Descriptor> steps() {
        derivative,
        is_linear},
       {"roberts",
-       "The pixel less its neighbour below and to the right (down), or below and to the left (up).",
+       "The pixel less its neighbour above and to the left (down), or above and to the right (up).",
        with_anchor({{"diagonal", "the line through the two pixels", {}, diagonal_names}, slope_type_parameter}),
        {"nppiFilterRobertsDown", "nppiFilterRobertsUp"},
        roberts,

@@ -8,7 +8,7 @@ namespace {
 
 struct Measure {
   Norm norm;
-  /// The squares of slopes beyond 12 bits are too long for an f32.
+  /// The squares of 16-bit pixels' slopes are too long for an f32.
   bool wide;
 };
 
@@ -18,10 +18,8 @@ struct GradientChoices {
   bool strongest = false;
 };
 
-Measure measure_of(const AnyExpr& input, const Arguments& arguments, const Window& window, Slopes slopes) {
-  const Type type = input.shape().type;
-  const bool is_short = size_of(type) == 1 && window.size.width == 3 && slopes.kernel != Smoothing::scharr;
-  return {arguments.choice<Norm>("norm"), is_integer(type) && !is_short};
+Measure measure_of(const AnyExpr& input, const Arguments& arguments) {
+  return {arguments.choice<Norm>("norm"), is_integer(input.shape().type) && size_of(input.shape().type) > 1};
 }
 
 /// The magnitude for l1, and its square for l2.
@@ -71,7 +69,7 @@ AnyExpr gradient_magnitude(const AnyExpr& input, const Arguments& arguments) {
   const auto [window, slopes] = slopes_of(input, arguments);
   Draft draft = draft_window(arguments.step(), input, window, magnitude_formula);
   draft.node.shape.type = slope_type(input.shape().type);
-  return finish_window(draft, arguments, GradientChoices{slopes, measure_of(input, arguments, window, slopes)});
+  return finish_window(draft, arguments, GradientChoices{slopes, measure_of(input, arguments)});
 }
 
 enum class GradientPart : u8 { dx, dy, magnitude, angle };
@@ -92,8 +90,7 @@ Pixel part_formula(Scope& scope) {
 
 AnyExpr gradient(const AnyExpr& input, const Arguments& arguments) {
   const auto [window, slopes] = slopes_of(input, arguments);
-  const GradientChoices choices{slopes, measure_of(input, arguments, window, slopes),
-                                arguments.choice<bool>("strongest")};
+  const GradientChoices choices{slopes, measure_of(input, arguments), arguments.choice<bool>("strongest")};
   Shape shape = input.shape();
   Draft both = draft_window(arguments.step(), input, window,
                             [](Scope& scope) { return to_elements(slope_pairs(scope), scope.format().type); });

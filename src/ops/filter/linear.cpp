@@ -21,6 +21,8 @@ struct Weighing {
   /// The weights are positive and add up to 1.
   bool is_mean = false;
   bool on_device = false;
+  /// The sums are integers, and the divisor is an integer that an f32 holds.
+  bool is_whole = false;
 };
 
 struct SlidingSpec {
@@ -28,12 +30,22 @@ struct SlidingSpec {
   Weighing weighing;
 };
 
+Value divided(const Value& sum, const Value& divisor, bool is_whole) {
+  if (!is_whole) return sum / divisor;
+  // With nothing near overflow, correcting a product by its remainder gives the rounded quotient (Markstein).
+  const Value reciprocal = 1 / divisor;
+  const Value estimate = sum * reciprocal;
+  return fma(fma(-estimate, divisor, sum), reciprocal, estimate);
+}
+
 Value finished(Scope& scope, const Weighing& weighing, Value sum) {
-  if (weighing.divisor_slot != Weighing::no_divisor) sum = sum / scope.number(weighing.divisor_slot, weighing.real);
+  if (weighing.divisor_slot != Weighing::no_divisor)
+    sum = divided(sum, scope.number(weighing.divisor_slot, weighing.real), weighing.is_whole);
   return weighing.is_mean ? mean_to_element(sum, scope.format().type) : to_element(sum, scope.format().type);
 }
 
 void add_divisor(Draft& draft, Weighing& weighing, double divisor) {
+  weighing.is_whole = weighing.is_whole && divisor != 1 && holds(Type::i16, divisor);
   if (divisor != 1) weighing.divisor_slot = static_cast<u8>(draft.add_number(divisor));
 }
 
@@ -51,6 +63,11 @@ Number whole_gain(const Operand& weights) {
     gain += std::abs(weight);
   }
   return gain;
+}
+
+Weighing weighing_for(Type type, Number gain) {
+  const Scalar real = exact_real(type, gain);
+  return {.real = real, .is_whole = is_integer(type) && gain != 0 && real == Scalar::f32};
 }
 
 Value add_product(const Value* total, const Value& value, const Value& weight) {
@@ -128,8 +145,8 @@ AnyExpr separable_filter(const AnyExpr& input, const Arguments& arguments) {
     return Weights(arguments[name].numbers.begin(), arguments[name].numbers.end());
   };
   const Type type = input.shape().type;
-  const Scalar real = exact_real(type, whole_gain(arguments["x"]) * whole_gain(arguments["y"]));
-  const Separable kernel{weights("x"), weights("y"), {real}, divisor_of(arguments)};
+  const Weighing weighing = weighing_for(type, whole_gain(arguments["x"]) * whole_gain(arguments["y"]));
+  const Separable kernel{weights("x"), weights("y"), weighing, divisor_of(arguments)};
   return apply_separable(input, arguments, kernel, anchored(kernel.size(), arguments), type_or(arguments, type));
 }
 
@@ -205,12 +222,15 @@ Pixel zero_sums(Scope& scope) {
   return Pixel(scope.format().channels, scope.constant(choices_of<Weighing>(scope).real, 0));
 }
 
-Pixel add_weighted_tap(Scope& scope) {
+Pixel add_weighted_taps(Scope& scope) {
   const Scalar real = choices_of<Weighing>(scope).real;
-  const Value weight = cast(scope.read(1, scope.inner_counter(), scope.outer_counter())[0], real);
-  const Pixel pixel = read_at_counters(scope);
-  return per_channel(scope.format().channels,
-                     [&](int c) { return fma(cast(pixel[c], real), weight, scope.state(c, real)); });
+  Pixel sums = per_channel(scope.format().channels, [&](int c) { return scope.state(c, real); });
+  for (const auto& [pixel, column, counts] : taps_of_turn(scope, scope.outer_counter())) {
+    const Value weight = cast(scope.read(1, column, scope.outer_counter())[0], real);
+    for (std::size_t c = 0; c < sums.size(); ++c)
+      sums[c] = select(counts, fma(cast(pixel[c], real), weight, sums[c]), sums[c]);
+  }
+  return sums;
 }
 
 Pixel finished_state(Scope& scope) {
@@ -224,13 +244,16 @@ AnyExpr filter(const AnyExpr& input, const Arguments& arguments) {
   const Type type = input.shape().type;
   const Window window = anchored(matrix_size(arguments, "kernel"), arguments);
   const Operand& kernel = arguments["kernel"];
-  Weighing weighing{exact_real(type, whole_gain(kernel)), Weighing::no_divisor, false, static_cast<bool>(kernel.array)};
-  if (weighing.on_device && is_integer(arguments.array("kernel").shape().type)) {
-    weighing.real = exact_real(type, highest_of(arguments.array("kernel").shape().type) * window.area());
+  Number gain = whole_gain(kernel);
+  if (kernel.array) {
+    const Type weights = arguments.array("kernel").shape().type;
+    gain = is_integer(weights) ? (highest_of(weights) + 1) * window.area() : 0;
   }
-  const bool unrolled = is_unrolled(window.size) && window.area() <= max_unrolled_weights;
+  Weighing weighing = weighing_for(type, gain);
+  weighing.on_device = static_cast<bool>(kernel.array);
+  const bool unrolled = is_unrolled(window.size) && (!weighing.on_device || window.area() <= max_unrolled_weights);
   Draft draft = unrolled ? draft_window(arguments.step(), input, window, filter_formula)
-                         : draft_loop(arguments.step(), input, window, zero_sums, add_weighted_tap, finished_state);
+                         : draft_loop(arguments.step(), input, window, zero_sums, add_weighted_taps, finished_state);
   draft.node.shape.type = type_or(arguments, type);
   if (unrolled && !weighing.on_device) {
     draft.node.numbers = kernel.numbers;

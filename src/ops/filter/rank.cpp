@@ -1,10 +1,10 @@
-// The median: a sorting network for a small window, and a search for a large one.
+// The median: a sorting network for a small window, and for a large one a histogram of bytes or a search.
 #include <cmath>
 #include <limits>
 
 #include "base/element.hpp"
 #include "ops/families.hpp"
-#include "ops/filter/window.hpp"
+#include "ops/filter/slide.hpp"
 
 namespace onepass::ops {
 namespace {
@@ -89,21 +89,22 @@ Pixel lowest_keys(Scope& scope) {
 Pixel count_below_trial(Scope& scope) {
   const Type type = scope.format().type;
   const Scalar key = key_type(type);
-  const Value width = scope.number(graph::inner_repeats_slot, Scalar::i32);
+  const Value turns = scope.number(graph::inner_repeats_slot, Scalar::i32);
   const Value height = scope.number(height_slot, Scalar::i32);
   const Value row = scope.outer_counter() % height;
-  const Value ends_round = equal(row, height - 1) & equal(scope.inner_counter(), width - 1);
+  const Value ends_round = equal(row, height - 1) & equal(scope.inner_counter(), turns - 1);
   // In two parts, since the top bit's weight overflows the key's type.
   const Value bit = cast(key_bits(type) - 1 - scope.outer_counter() / height, key);
   const Value half = select(bit > 0, 1 << max(bit - 1, 0), 0);
-  const Pixel pixel = read_in_window(scope, scope.inner_counter(), row);
+  const std::vector<LoopTap> taps = taps_of_turn(scope, row);
   const int channels = scope.format().channels;
-  Pixel state(2 * pixel.size());
+  Pixel state(2 * taps[0].pixel.size());
   for (int c = 0; c < channels; ++c) {
     const Value found = scope.state(c, key);
     const Value trial = found + half + max(half, 1);
-    const Value counted = scope.state(channels + c, key);
-    const Value count = select(cast(sort_key(pixel[c], type), key) < trial, counted + 1, counted);
+    Value count = scope.state(channels + c, key);
+    for (const LoopTap& tap : taps)
+      count = select(tap.counts & (cast(sort_key(tap.pixel[c], type), key) < trial), count + 1, count);
     state[c] = select(ends_round & (count <= scope.number(rank_slot, key)), trial, found);
     state[channels + c] = select(ends_round, 0, count);
   }
@@ -122,10 +123,17 @@ AnyExpr median(const AnyExpr& input, const Arguments& arguments) {
   const Size size = window.size;
   const Shape& shape = input.shape();
   const i64 area = window.area();
-  if (is_unrolled(size) && area <= 49 &&
+  const bool has_bytes = size_of(shape.type) == 1;
+  if (is_unrolled(size) && area <= (has_bytes ? 36 : 49) &&
       area * shape.channels * ir::size_of(ir::carrier_of(shape.type)) / 4 <= max_unrolled_words) {
     Draft draft = draft_window(arguments.step(), input, window, median_formula);
     return finish_window(draft, arguments);
+  }
+  if (has_bytes) {
+    graph::Node node = opaque_filter(arguments.step(), input, window, stored_outside(input, arguments));
+    node.algorithm = "byte_median";
+    node.options.set(arguments.choice<Border>("border"));
+    return graph::make_opaque(std::move(node), {shape})[0];
   }
   Draft draft = draft_loop(arguments.step(), input, window, lowest_keys, count_below_trial, found_median);
   draft.node.repeats.height *= key_bits(shape.type);

@@ -1,5 +1,7 @@
 #include "ops/filter/window.hpp"
 
+#include "base/math.hpp"
+
 namespace onepass::ops {
 
 Window::Window(Size extent, i64 left, i64 above)
@@ -94,16 +96,30 @@ Draft draft_loop(std::string_view step, const AnyExpr& input, Size repeats, grap
 
 Draft draft_loop(std::string_view step, const AnyExpr& input, const Window& window, graph::Formula start,
                  graph::Formula body, graph::Formula result) {
-  Draft draft = draft_loop(step, input, window.size, start, body, result);
+  const i64 turns = ceil_div(window.size.width, max_unrolled_side);
+  Draft draft = draft_loop(step, input, Size{turns, window.size.height}, start, body, result);
+  draft.node.structure.push_back(static_cast<char>(ceil_div(window.size.width, turns)));
   draft.node.halo = window.reach;
   draft.add_number(window.reach.left);
   draft.add_number(window.reach.above);
+  draft.add_number(window.size.width);
   return draft;
 }
 
-Pixel read_in_window(Scope& scope, const Value& across, const Value& down) {
-  return read_bordered(scope, scope.options<BorderRef>(), scope.x() + (across - scope.number(left_slot, Scalar::i32)),
+Pixel read_in_window(Scope& scope, const Value& x, const Value& across, const Value& down) {
+  return read_bordered(scope, scope.options<BorderRef>(), x + (across - scope.number(left_slot, Scalar::i32)),
                        scope.y() + (down - scope.number(above_slot, Scalar::i32)));
+}
+
+std::vector<LoopTap> taps_of_turn(Scope& scope, const Value& row) {
+  const int count = static_cast<u8>(scope.structure()[0]);
+  const Value first = scope.inner_counter() * count;
+  const Value last = scope.number(columns_slot, Scalar::i32) - 1;
+  std::vector<LoopTap> taps;
+  taps.reserve(count);
+  for (int k = 0; k < count; ++k)
+    taps.push_back({read_in_window(scope, scope.x() + k, first, row), min(first + k, last), first + k <= last});
+  return taps;
 }
 
 Size unrolled_size(const Scope& scope) {

@@ -22,7 +22,7 @@ inline constexpr Traits is_linear{.complex = true};
 
 /// The longest side that is unrolled, and so compiled into the kernel.
 inline constexpr i64 max_unrolled_side = 15;
-/// The most weights that a window holds in registers.
+/// The most weights from an array that a window holds in registers.
 inline constexpr i64 max_unrolled_weights = 81;
 
 struct Window {
@@ -99,8 +99,9 @@ inline Draft draft_window(std::string_view step, const AnyExpr& input, Size size
 Draft draft_loop(std::string_view step, const AnyExpr& input, Size repeats, graph::Formula start, graph::Formula body,
                  graph::Formula result);
 
-enum LoopSlot { left_slot, above_slot, first_loop_slot };
-/// A loop whose counters cover a window. Numbers that the step adds start at `first_loop_slot`.
+enum LoopSlot { left_slot, above_slot, columns_slot, first_loop_slot };
+/// A loop over a window: the outer counter is its row, and each inner turn takes several neighbouring columns, which
+/// then share their loads. Numbers that the step adds start at `first_loop_slot`.
 Draft draft_loop(std::string_view step, const AnyExpr& input, const Window& window, graph::Formula start,
                  graph::Formula body, graph::Formula result);
 
@@ -111,11 +112,17 @@ AnyExpr finish_window(Draft& draft, const Outside& outside, const Choices& choic
   return draft.finish(FilterSpec<Choices>{border, choices});
 }
 
-/// In such a loop's body: the input at column `across` and row `down` of the window.
-Pixel read_in_window(Scope& scope, const Value& across, const Value& down);
-inline Pixel read_at_counters(Scope& scope) {
-  return read_in_window(scope, scope.inner_counter(), scope.outer_counter());
-}
+/// In such a loop's body: the input at `x + across` and `y + down`, counted from the window's corner.
+Pixel read_in_window(Scope& scope, const Value& x, const Value& across, const Value& down);
+
+struct LoopTap {
+  Pixel pixel;
+  Value column;
+  /// False past the window's last column, where a turn may end.
+  Value counts;
+};
+/// This turn's taps, in that row of the window.
+std::vector<LoopTap> taps_of_turn(Scope& scope, const Value& row);
 
 /// In an unrolled window: its size, and one channel at a column and row of it.
 Size unrolled_size(const Scope& scope);

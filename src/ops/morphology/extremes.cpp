@@ -34,13 +34,15 @@ Value weighted(Pick pick, const Value& value, const Value& weight) {
   return pick == Pick::greatest ? value + cast(weight, value.type()) : value - cast(weight, value.type());
 }
 
-/// A value at column `x` and row `y` of the element, under the weights and the mask that are in arrays.
-Value candidate(Scope& scope, Pick pick, Value value, const Value& x, const Value& y) {
-  const auto picking = choices_of<Picking>(scope);
-  if (picking.weights_input != Picking::absent)
-    value = weighted(pick, value, scope.read(picking.weights_input, x, y)[0]);
-  if (picking.mask_input == Picking::absent) return value;
-  return select(!equal(scope.read(picking.mask_input, x, y)[0], 0), value, loser(scope.format(0).type, pick));
+// These take a column and a row of the element, and apply the weights and the mask that are in arrays.
+Value with_stored_weight(Scope& scope, Pick pick, const Value& value, const Value& x, const Value& y) {
+  const u8 input = choices_of<Picking>(scope).weights_input;
+  return input == Picking::absent ? value : weighted(pick, value, scope.read(input, x, y)[0]);
+}
+
+Value in_mask(Scope& scope, const Value& x, const Value& y) {
+  const u8 input = choices_of<Picking>(scope).mask_input;
+  return input == Picking::absent ? scope.constant(Scalar::boolean, 1) : !equal(scope.read(input, x, y)[0], 0);
 }
 
 /// The node's structure flags the members. Each row is taken from its middle outwards, so that rows of different
@@ -61,7 +63,9 @@ Value best_of_members(Scope& scope, Pick pick, int channel) {
       Value value = tap_at(scope, channel, x, y);
       if (choices_of<Picking>(scope).listed_weights)
         value = weighted(pick, value, scope.number(y * width + x, value.type()));
-      join(row, candidate(scope, pick, value, x, y));
+      value = with_stored_weight(scope, pick, value, x, y);
+      const bool is_masked = choices_of<Picking>(scope).mask_input != Picking::absent;
+      join(row, is_masked ? select(in_mask(scope, x, y), value, loser(scope.format(0).type, pick)) : value);
     }
     if (row) join(best, *row);
   }
@@ -94,11 +98,16 @@ Pixel losers(Scope& scope) {
 
 Pixel improve_best(Scope& scope) {
   const Pick pick = choices_of<Picking>(scope).pick;
-  const Pixel pixel = read_at_counters(scope);
-  return per_channel(scope.format().channels, [&](int c) {
-    return better(pick, scope.state(c, pixel[c].type()),
-                  candidate(scope, pick, pixel[c], scope.inner_counter(), scope.outer_counter()));
-  });
+  const Scalar carrier = ir::carrier_of(scope.format().type);
+  Pixel best = per_channel(scope.format().channels, [&](int c) { return scope.state(c, carrier); });
+  for (const auto& [pixel, column, counts] : taps_of_turn(scope, scope.outer_counter())) {
+    const Value is_member = counts & in_mask(scope, column, scope.outer_counter());
+    for (std::size_t c = 0; c < best.size(); ++c) {
+      const Value value = with_stored_weight(scope, pick, pixel[c], column, scope.outer_counter());
+      best[c] = select(is_member, better(pick, best[c], value), best[c]);
+    }
+  }
+  return best;
 }
 
 Pixel final_best(Scope& scope) {
