@@ -203,6 +203,15 @@ TEST_P(Fusion, AStatisticFeedsLaterStepsInOneCall) {
               testing::ElementsAre(5, 0, 2));
 }
 
+TEST_P(Fusion, AStatisticTakesTermsThatDoNotVary) {
+  EXPECT_THAT(apply(random_host(image_shape(Type::u8, 1, {700, 3})), "fill value=7 | sum").values,
+              testing::ElementsAre(14700));
+}
+
+TEST_P(Fusion, AChoiceOfNanKeepsTheClampsAfterIt) {
+  EXPECT_THAT(apply(row_of(Type::u8, {2, 13, 32}), "pow value=3").values, testing::ElementsAre(8, 255, 255));
+}
+
 TEST_P(Fusion, AVeryLongChainRuns) {
   auto expr = as_expr(Vector<f32>({1, 2}, stream()));
   for (int k = 0; k < 10000; ++k) expr = expr + 1;

@@ -60,7 +60,8 @@ class Scheduler {
         code_.delays.insert(code_.delays.begin(), id);
       } else if (instruction.op == Op::load) {
         add_load(id);
-      } else if (!done_[id] && !(kernel_.skeleton == plan::Skeleton::map && only_addresses_direct_loads(program_, id))) {
+      } else if (!done_[id] &&
+                 !(kernel_.skeleton == plan::Skeleton::map && only_addresses_direct_loads(program_, id))) {
         add_step(id, kernel_for(id), -1);
       }
     }
@@ -76,13 +77,28 @@ class Scheduler {
     const ir::Instruction& instruction = program_[id];
     if (instruction.op <= Op::lookup) return nullptr;
     const bool copies = instruction.op == Op::cast && program_[instruction.args[0]].type == instruction.type;
-    return copies ? find_copy(instruction.type) : find_row_op(program_, id);
+    if (copies) return find_copy(instruction.type);
+    return converter_for(id) != nullptr ? nullptr : find_row_op(program_, id);
+  }
+
+  Convert converter_for(Id id) const {
+    if (program_[id].op != Op::cast) return nullptr;
+    const ir::Scalar from = program_[program_[id].args[0]].type;
+    const ir::Scalar to = program_[id].type;
+    if (is_narrow(from)) return find_decode(element_of(from), to);
+    return is_narrow(to) ? find_encode(from, element_of(to)) : nullptr;
   }
 
   void add_step(Id id, RowOp kernel, int fetch) {
     const ir::Varies varies = program_[id].varies;
     auto& steps = varies == ir::uniform ? code_.per_item : varies == ir::by_column ? code_.per_strip : code_.per_row;
-    steps.push_back({id, kernel, program_[id].args, fetch, &steps == &code_.per_row ? guards_[id] : none});
+    Step& step = steps.emplace_back(
+        Step{id, kernel, converter_for(id), program_[id].args, fetch, &steps == &code_.per_row ? guards_[id] : none});
+    step.wide = code_.is_wide(id);
+    for (int k = 0; kernel != nullptr && k < 3; ++k) {
+      step.operands[k] = step.args[step.args[k] == none ? 0 : k];
+      step.steps[k] = code_.is_wide(step.operands[k]) ? block_lanes : 0;
+    }
   }
 
   void add_load(Id id) {
@@ -95,16 +111,18 @@ class Scheduler {
       if (!format.planar && format.channels > 1) fetch.split = find_split(size_of(format.type), format.channels);
       add_step(id, nullptr, entry->second);
     }
-    // A small integer that is only ever used as a float is decoded straight to one.
+    // A small integer that is only ever used in a wider type is decoded straight to that.
     Id value = id;
-    if (const Id user = users_[id][0]; users_[id].size() == 1 && user != none && size_of(format.type) <= 2 &&
-                                       program_[user].op == Op::cast && program_[user].type == ir::Scalar::f32 &&
-                                       program_[user].varies == load.varies) {
+    if (const Id user = users_[id][0];
+        users_[id].size() == 1 && user != none && size_of(format.type) <= 2 && program_[user].op == Op::cast &&
+        (is_narrow(load.type) || program_[user].type == ir::Scalar::f32) &&
+        ir::size_of(program_[user].type) > size_of(format.type) && program_[user].varies == load.varies) {
       value = user;
       done_[user] = true;
     }
     code_.fetches[entry->second].values[load.imm[1]] = value;
     code_.fetches[entry->second].decode[load.imm[1]] = find_decode(format.type, program_[value].type);
+    code_.fetches[entry->second].plain[load.imm[1]] = ir::size_of(program_[value].type) == size_of(format.type);
   }
 
   Code& code_;
@@ -123,53 +141,53 @@ std::vector<Id> results_of(const Code& code, const Step& step) {
   return values;
 }
 
-void assign_rows(Code& code) {
-  const ir::Program& program = code.program;
+}  // namespace
+
+Code::Code(const ir::Program& source, const plan::Kernel& kernel) : program(with_own_rows(source)) {
+  Scheduler(*this, kernel).schedule();
+  assign_rows(strip_lanes);
+}
+
+void Code::assign_rows(int strip) {
+  bytes = 0;
   const auto bytes_of = [&](Id id) {
-    return static_cast<std::size_t>(code.is_wide(id) ? max_lanes : block_lanes) * ir::size_of(program[id].type);
+    return static_cast<std::size_t>(is_wide(id) ? strip + spare_lanes : block_lanes) * ir::size_of(program[id].type);
   };
-  const auto give_new_row = [&](Id id) { code.offsets[id] = std::exchange(code.bytes, code.bytes + bytes_of(id)); };
-  code.offsets.assign(program.code.size(), 0);
+  const auto give_new_row = [&](Id id) { offsets[id] = std::exchange(bytes, bytes + bytes_of(id)); };
+  offsets.assign(program.code.size(), 0);
 
   // The step after which a value's row is free; null for those that must keep theirs.
   std::vector<const Step*> last_use(program.code.size());
-  for (const Step& step : code.per_row) {
+  for (const Step& step : per_row) {
     for (const Id arg : {step.args[0], step.args[1], step.args[2], step.guard}) {
       if (arg != none && program[arg].varies == ir::by_pixel && program[arg].op != Op::input) last_use[arg] = &step;
     }
   }
   for (const Id output : program.outputs) last_use[output] = nullptr;
-  for (const Id delay : code.delays) {
+  for (const Id delay : delays) {
     last_use[delay] = last_use[program[delay].args[0]] = nullptr;
     give_new_row(delay);
   }
 
   std::map<std::size_t, std::vector<std::size_t>> free_rows;
-  for (const auto* steps : {&code.per_item, &code.per_strip, &code.per_row}) {
+  for (const auto* steps : {&per_item, &per_strip, &per_row}) {
     for (const Step& step : *steps) {
-      for (const Id value : results_of(code, step)) {
+      for (const Id value : results_of(*this, step)) {
         auto& rows = free_rows[bytes_of(value)];
         if (last_use[value] == nullptr || rows.empty()) {
           give_new_row(value);
         } else {
-          code.offsets[value] = rows.back();
+          offsets[value] = rows.back();
           rows.pop_back();
         }
       }
       for (const Id arg : {step.args[0], step.args[1], step.args[2], step.guard}) {
         if (arg == none || last_use[arg] != &step) continue;
-        free_rows[bytes_of(arg)].push_back(code.offsets[arg]);
+        free_rows[bytes_of(arg)].push_back(offsets[arg]);
         last_use[arg] = nullptr;
       }
     }
   }
-}
-
-}  // namespace
-
-Code::Code(const ir::Program& source, const plan::Kernel& kernel) : program(with_own_rows(source)) {
-  Scheduler(*this, kernel).schedule();
-  assign_rows(*this);
 }
 
 }  // namespace onepass::cpu

@@ -8,8 +8,11 @@
 namespace onepass::cpu {
 
 inline constexpr int strip_lanes = 512;
-/// A strip, the halos of the windows that follow, and the rest of the last block.
-inline constexpr int max_lanes = strip_lanes + 3 * block_lanes;
+/// A kernel with few or narrow values takes longer strips, to spread the cost of starting each step.
+inline constexpr int max_strip_lanes = 2048;
+/// Beyond a strip: the halos of the windows that follow, and the rest of the last block.
+inline constexpr int spare_lanes = 3 * block_lanes;
+inline constexpr int max_lanes = max_strip_lanes + spare_lanes;
 
 /// All the channels that are loaded from one place.
 struct Fetch {
@@ -20,20 +23,30 @@ struct Fetch {
   std::array<ir::Id, max_parts> values{ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none};
   std::array<Convert, max_parts> decode{};
   Split split = nullptr;
+  /// For each channel, whether its row holds the stored elements as they are.
+  std::array<bool, max_parts> plain{};
 };
 
 struct Step {
   ir::Id id = ir::none;
   /// Null for the opcodes that the machine does itself.
   RowOp kernel = nullptr;
+  /// For a cast to or from a narrow type.
+  Convert convert = nullptr;
   std::array<ir::Id, 3> args{ir::none, ir::none, ir::none};
   int fetch = -1;
   ir::Id guard = ir::none;
+  bool wide = false;
+  /// For the kernel: its operands, with the first in place of any that it lacks, and their steps.
+  std::array<ir::Id, 3> operands{};
+  std::array<int, 3> steps{};
 };
 
 struct Code {
   /// Each output becomes a full row of its own.
   Code(const ir::Program& source, const plan::Kernel& kernel);
+
+  void assign_rows(int strip);
 
   /// Whether a value has a lane per column, rather than one block.
   bool is_wide(ir::Id id) const { return (program[id].varies & ir::by_column) != 0; }

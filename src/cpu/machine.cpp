@@ -20,6 +20,7 @@ Machine::Machine(const Code& code, const device::Bindings& bindings, PixelScratc
       scratch_(scratch),
       memory_(hwy::AllocateAligned<std::byte>(code.bytes + 1)),
       rows_(code.offsets.size()),
+      columns_(code.fetches.size()),
       outputs_(code.program.outputs.size()) {
   if (!memory_) throw std::bad_alloc();
   std::memset(memory_.get(), 0, code.bytes);
@@ -37,6 +38,7 @@ void Machine::begin_strip(i64 x, int lanes) {
   if (x == x_ && lanes == lanes_) return;
   x_ = x;
   lanes_ = lanes;
+  columns_.assign(code_.fetches.size(), std::nullopt);
   run(code_.per_strip);
 }
 
@@ -53,8 +55,9 @@ void Machine::run_row(i64 y, std::span<void* const> inputs, int origin) {
 }
 
 bool Machine::any_lane(Id condition) const {
-  const auto* row = static_cast<const i32*>(rows_[condition]);
-  return std::accumulate(row, row + (code_.is_wide(condition) ? lanes_ : 1), 0, std::bit_or()) != 0;
+  const auto* row = static_cast<const u8*>(rows_[condition]);
+  const i64 bytes = i64{code_.is_wide(condition) ? lanes_ : 1} * ir::size_of(code_.program[condition].type);
+  return std::memchr(row, 1, bytes) != nullptr;
 }
 
 void Machine::run(const std::vector<Step>& steps) {
@@ -63,18 +66,15 @@ void Machine::run(const std::vector<Step>& steps) {
   for (const Step& step : steps) {
     if (step.guard != ir::none && step.guard != guard) skipping = !any_lane(guard = step.guard);
     if (step.guard != ir::none && skipping) continue;
-    const int lanes = code_.is_wide(step.id) ? lanes_ : block_lanes;
-    if (step.kernel == nullptr) {
+    const int lanes = step.wide ? lanes_ : block_lanes;
+    if (step.kernel != nullptr) {
+      const auto [a, b, c] = step.operands;
+      step.kernel({rows_[step.id], {rows_[a], rows_[b], rows_[c]}, lanes}, step.steps);
+    } else if (step.convert != nullptr) {
+      step.convert(rows_[step.args[0]], rows_[step.id], lanes);
+    } else {
       provide(step, lanes);
-      continue;
     }
-    Operands operands{.out = rows_[step.id], .lanes = lanes};
-    for (int k = 0; k < 3; ++k) {
-      const Id arg = step.args[step.args[k] == ir::none ? 0 : k];
-      operands.in[k] = rows_[arg];
-      operands.mask[k] = code_.is_wide(arg) ? ~0 : 0;
-    }
-    step.kernel(operands);
   }
 }
 
@@ -94,8 +94,10 @@ void Machine::provide(const Step& step, int lanes) {
     default: break;
   }
   const auto* table = static_cast<const i32*>(tables[imm]);
-  const auto* index = static_cast<const i32*>(rows_[step.args[0]]);
-  for (int i = 0; i < lanes; ++i) integers[i] = table[index[i]];
+  const auto* index = static_cast<const u8*>(rows_[step.args[0]]);
+  auto* entries = static_cast<u8*>(rows_[step.id]);
+#pragma GCC unroll 8
+  for (int i = 0; i < lanes; ++i) entries[i] = table[index[i]];
 }
 
 void Machine::fetch(const Step& step, int lanes) {
@@ -115,7 +117,11 @@ void Machine::fetch(const Step& step, int lanes) {
   } else if (fetch.direct) {
     fetch_run(fetch, view, pixel_address(view, fetch.format, x_, y_, coordinates(2)[0]), rows, lanes, scratch_);
   } else {
-    fetch_scattered(fetch, view, {coordinates(0), coordinates(1), coordinates(2)}, rows, lanes, scratch_);
+    std::optional<Columns>& columns = columns_[step.fetch];
+    if (!columns || code_.program[step.args[0]].varies != ir::by_column) {
+      columns = survey(coordinates(0), lanes, view.size.width, coordinates(1).wide || coordinates(2).wide);
+    }
+    fetch_scattered(fetch, view, {coordinates(0), coordinates(1), coordinates(2)}, *columns, rows, lanes, scratch_);
   }
 }
 

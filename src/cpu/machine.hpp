@@ -18,6 +18,7 @@ class Machine {
 
   /// A row per output, valid until the next `run_row`.
   std::span<void* const> outputs() const { return outputs_; }
+  const ir::Program& program() const { return code_.program; }
   int lanes() const { return lanes_; }
 
   /// A loop's inner and outer counter.
@@ -36,6 +37,8 @@ class Machine {
   PixelScratch& scratch_;
   hwy::AlignedFreeUniquePtr<std::byte[]> memory_;
   std::vector<void*> rows_;
+  /// For each fetch, once it has run on this strip.
+  std::vector<std::optional<Columns>> columns_;
   std::vector<void*> outputs_;
   i64 item_ = -1;
   i64 x_ = 0;

@@ -10,8 +10,8 @@ void run_map(Worker& worker, const Tile& tile) {
   const auto [left, top, width, height] = tile.rect;
   Machine& machine = worker.stage(0);
   for (i64 y = top; y < top + height; ++y) {
-    for (i64 x = left; x < left + width; x += strip_lanes) {
-      machine.begin_strip(x, static_cast<int>(std::min<i64>(strip_lanes, left + width - x)));
+    for (i64 x = left; x < left + width; x += worker.strip()) {
+      machine.begin_strip(x, static_cast<int>(std::min<i64>(worker.strip(), left + width - x)));
       machine.run_row(y);
       worker.emit(x, y);
     }

@@ -8,7 +8,8 @@
 namespace onepass::cpu {
 namespace {
 
-using Gather = void (*)(std::byte*, const std::byte*, const Strides&, const std::array<Coordinates, 3>&, int);
+using Gather = void (*)(std::byte*, const std::byte*, const Strides&, const std::array<Coordinates, 3>&, const Columns&,
+                        int);
 
 /// The lanes from `first` to `last` read neighbouring pixels. A border breaks a strip only at its ends.
 std::pair<int, int> consecutive_middle(const i32* columns, int count) {
@@ -19,28 +20,34 @@ std::pair<int, int> consecutive_middle(const i32* columns, int count) {
   while (first < max_broken && columns[first] - first != offset) ++first;
   while (last > count - max_broken && columns[last - 1] - (last - 1) != offset) --last;
   i32 differences = 0;
-  if (columns[first] - first != offset) return {0, 0};
+  if (columns[first] - first != offset || columns[last - 1] - (last - 1) != offset) return {0, 0};
   for (int i = first; i < last; ++i) differences |= (columns[i] - i) ^ offset;
   return differences == 0 ? std::pair(first, last) : std::pair(0, 0);
 }
 
 template <i64 Bytes>
 void gather(std::byte* __restrict packed, const std::byte* base, const Strides& strides,
-            const std::array<Coordinates, 3>& at, int count) {
+            const std::array<Coordinates, 3>& at, const Columns& surveyed, int count) {
   const auto [x, y, item] = at;
   const Strides step = strides;
-  const auto pick = [&](int first, int last, const auto& address) {
-#pragma GCC unroll 4
-    for (i64 i = first; i < last; ++i) std::memcpy(packed + i * Bytes, address(i), Bytes);
-  };
   const i32* columns = at[0].values;
+  const auto pick = [&](int first, int last, const auto& address) {
+    i64 i = first;
+    // A pixel of three elements moves as four, if each has a neighbour after it. The next one overwrites the excess.
+    if (Bytes % 3 == 0 && surveyed.followed) {
+#pragma GCC unroll 4
+      for (; i + 1 < last; ++i) std::memcpy(packed + i * Bytes, address(i), Bytes / 3 * 4);
+    }
+#pragma GCC unroll 4
+    for (; i < last; ++i) std::memcpy(packed + i * Bytes, address(i), Bytes);
+  };
   const i32* rows = at[1].values;
   if (!x.wide || item.wide)
     return pick(0, count, [&](int i) { return base + at[2][i] * step.item + at[1][i] * step.row + at[0][i] * Bytes; });
   base += item[0] * step.item;
   if (y.wide) return pick(0, count, [&](i64 i) { return base + rows[i] * step.row + columns[i] * Bytes; });
   base += y[0] * step.row;
-  const auto [first, last] = consecutive_middle(columns, count);
+  const auto [first, last, followed] = surveyed;
   std::memcpy(packed + first * Bytes, base + columns[first] * Bytes, (last - first) * Bytes);
   pick(0, first, [&](i64 i) { return base + columns[i] * Bytes; });
   pick(last, count, [&](i64 i) { return base + columns[i] * Bytes; });
@@ -80,28 +87,44 @@ void copy_element(std::byte* to, const std::byte* from, int bytes) {
 
 }  // namespace
 
+Columns survey(Coordinates columns, int count, i64 width, bool crosses_rows) {
+  if (!columns.wide) return {};
+  const auto last_column = static_cast<i32>(width - 1);
+  i32 at_end = 0;
+  for (int i = 0; i < count; ++i) at_end |= columns.values[i] == last_column ? 1 : 0;
+  const auto [first, last] = crosses_rows ? std::pair(0, 0) : consecutive_middle(columns.values, count);
+  return {first, last, at_end == 0};
+}
+
 std::byte* pixel_address(const device::View& view, const Format& format, i64 x, i64 y, i64 item) {
   return view.data + item * view.strides.item + y * view.strides.row + x * (pixel_step(format) + view.strides.gap);
 }
 
 void fetch_run(const Fetch& fetch, const device::View& view, const std::byte* first, const Rows& rows, int count,
                PixelScratch& scratch) {
-  const Rows planes = planes_of(scratch);
-  if (fetch.split != nullptr) fetch.split(first, planes.data(), count);
+  Rows planes = planes_of(scratch);
+  if (fetch.split != nullptr) {
+    for (int c = 0; c < fetch.format.channels; ++c) planes[c] = fetch.plain[c] ? rows[c] : planes[c];
+    fetch.split(first, planes.data(), count);
+  }
   for (int c = 0; c < fetch.format.channels; ++c) {
-    if (rows[c] != nullptr)
+    if (rows[c] != nullptr && rows[c] != planes[c])
       fetch.decode[c](fetch.split != nullptr ? planes[c] : first + c * view.strides.plane, rows[c], count);
   }
 }
 
 void fetch_scattered(const Fetch& fetch, const device::View& view, const std::array<Coordinates, 3>& at,
-                     const Rows& rows, int count, PixelScratch& scratch) {
+                     const Columns& columns, const Rows& rows, int count, PixelScratch& scratch) {
+  const auto [x, y, item] = at;
+  if (columns.last - columns.first == count) {
+    return fetch_run(fetch, view, pixel_address(view, fetch.format, x[0], y[0], item[0]), rows, count, scratch);
+  }
   const Gather gather = gather_for(pixel_step(fetch.format));
   device::View gathered{scratch.packed.data(), {.plane = PixelScratch::plane_bytes}, {}, 1};
   for (int plane = 0; plane < plane_count(fetch.format); ++plane) {
     if (fetch.format.planar && rows[plane] == nullptr) continue;
     gather(gathered.data + plane * gathered.strides.plane, view.data + plane * view.strides.plane, view.strides, at,
-           count);
+           columns, count);
   }
   fetch_run(fetch, gathered, gathered.data, rows, count, scratch);
 }
@@ -125,10 +148,12 @@ Writer::Writer(const plan::Kernel& kernel, const plan::Store& store, ir::Program
   for (int c = 0; c < format_.channels; ++c) {
     ir::Id& value = program.outputs[store.first_output + c];
     const bool small_integer = is_integer(format_.type) && size_of(format_.type) <= 2;
-    if (small_integer && program[value].op == ir::Op::cast && program[program[value].args[0]].type == ir::Scalar::f32) {
+    if (small_integer && program[value].op == ir::Op::cast && !is_narrow(program[value].type) &&
+        program[program[value].args[0]].type == ir::Scalar::f32) {
       value = program[value].args[0];
     }
     encode_[c] = find_encode(program[value].type, format_.type);
+    plain_[c] = ir::size_of(program[value].type) == size_of(format_.type);
   }
   if (!format_.planar && format_.channels > 1) join_ = find_join(size_of(format_.type), format_.channels);
 }
@@ -137,9 +162,13 @@ void Writer::write(const device::Bindings& bindings, std::span<void* const> outp
                    PixelScratch& scratch) const {
   const device::View& view = bindings.buffers[store_.buffer];
   std::byte* first = pixel_address(view, format_, x, y, item);
-  const Rows planes = planes_of(scratch);
+  Rows planes = planes_of(scratch);
   const bool runs = has_runs(format_, view.strides);
   for (int c = 0; c < format_.channels; ++c) {
+    if (runs && join_ != nullptr && plain_[c]) {
+      planes[c] = outputs[store_.first_output + c];
+      continue;
+    }
     encode_[c](outputs[store_.first_output + c], join_ != nullptr || !runs ? planes[c] : first + c * view.strides.plane,
                count);
   }

@@ -19,6 +19,17 @@ struct Coordinates {
   i64 operator[](int lane) const { return values[wide ? lane : 0]; }
 };
 
+/// What a strip's columns allow, which is mostly the same for each of its rows.
+struct Columns {
+  /// The lanes from `first` to `last` read neighbouring pixels of one row.
+  int first = 0;
+  int last = 0;
+  /// Whether each pixel has another after it.
+  bool followed = false;
+};
+
+Columns survey(Coordinates columns, int count, i64 width, bool crosses_rows);
+
 using Rows = std::array<void*, max_parts>;
 
 std::byte* pixel_address(const device::View& view, const Format& format, i64 x, i64 y, i64 item);
@@ -27,7 +38,7 @@ std::byte* pixel_address(const device::View& view, const Format& format, i64 x, 
 void fetch_run(const Fetch& fetch, const device::View& view, const std::byte* first, const Rows& rows, int count,
                PixelScratch& scratch);
 void fetch_scattered(const Fetch& fetch, const device::View& view, const std::array<Coordinates, 3>& at,
-                     const Rows& rows, int count, PixelScratch& scratch);
+                     const Columns& columns, const Rows& rows, int count, PixelScratch& scratch);
 
 /// For a view whose elements do not lie side by side. `pixel` gives a lane's address.
 void fetch_strided(const Fetch& fetch, const device::View& view, const std::function<const std::byte*(int)>& pixel,
@@ -47,6 +58,8 @@ class Writer {
   plan::Store store_;
   Format format_;
   std::array<Convert, max_parts> encode_{};
+  /// For each channel, whether its row already holds the elements as they are stored.
+  std::array<bool, max_parts> plain_{};
   Join join_ = nullptr;
 };
 

@@ -17,12 +17,22 @@ namespace onepass::cpu::HWY_NAMESPACE {
 namespace {
 using ir::Op;
 
+/// Stands for a block whose lanes are all alike, and keeps it in a register.
+template <class T>
+struct Repeated {
+  T value;
+  T operator[](int /*lane*/) const { return value; }
+  void operator+=(std::ptrdiff_t /*lanes*/) {}
+};
+
 template <auto formula, class Out, class A, class B, class C>
-HWY_INLINE void over_block(Out* __restrict out, const A* __restrict a, const B* __restrict b, const C* __restrict c) {
+HWY_INLINE void over_block(Out* __restrict out, const A* __restrict a, B b, const C* __restrict c) {
+  using Second = std::remove_cvref_t<decltype(b[0])>;
+#pragma GCC ivdep
   for (int i = 0; i < block_lanes; ++i) {
     if constexpr (std::is_invocable_v<decltype(formula), A>) {
       out[i] = formula(a[i]);
-    } else if constexpr (std::is_invocable_v<decltype(formula), A, B>) {
+    } else if constexpr (std::is_invocable_v<decltype(formula), A, Second>) {
       out[i] = formula(a[i], b[i]);
     } else {
       out[i] = formula(a[i], b[i], c[i]);
@@ -31,13 +41,24 @@ HWY_INLINE void over_block(Out* __restrict out, const A* __restrict a, const B* 
 }
 
 template <auto formula, class Out, class A = Out, class B = A, class C = B>
-void over_row(const Operands& operands) {
-  const auto [out, in, mask, lanes, imm] = operands;
-  for (int first = 0; first < lanes; first += block_lanes) {
-    over_block<formula>(static_cast<Out*>(out) + first, static_cast<const A*>(in[0]) + (first & mask[0]),
-                        static_cast<const B*>(in[1]) + (first & mask[1]),
-                        static_cast<const C*>(in[2]) + (first & mask[2]));
+void over_row(const Operands& operands, const std::array<int, 3>& steps) {
+  const auto loop = [&](auto b) {
+    const auto* a = static_cast<const A*>(operands.in[0]);
+    const auto* c = static_cast<const C*>(operands.in[2]);
+    const std::ptrdiff_t a_step = steps[0];
+    const std::ptrdiff_t b_step = steps[1];
+    const std::ptrdiff_t c_step = steps[2];
+    auto* out = static_cast<Out*>(operands.out);
+    for (const Out* end = out + operands.lanes; out < end; out += block_lanes, a += a_step, b += b_step, c += c_step) {
+      over_block<formula>(out, a, b, c);
+    }
+  };
+  const auto* b = static_cast<const B*>(operands.in[1]);
+  // Weights and other numbers mostly come second.
+  if constexpr (std::is_same_v<B, f32> && !std::is_invocable_v<decltype(formula), A>) {
+    if (steps[1] == 0) return loop(Repeated<B>{*b});
   }
+  loop(b);
 }
 
 template <class T>
@@ -53,6 +74,7 @@ struct Formulas {
   static T divide(T a, T b) { return real || (b != 0 && b != -1) ? a / b : -a; }
   static T remainder(T a, T b) { return b > 0 ? a % b : 0; }
   static T fma(T a, T b, T c) { return std::fma(a, b, c); }
+  static T integer_fma(T a, T b, T c) { return a * b + c; }
   static T negate(T a) { return -a; }
   static T integer_abs(T a) { return a < 0 ? -a : a; }
   static T real_abs(T a) { return std::abs(a); }
@@ -175,13 +197,39 @@ struct Finder {
 
 }  // namespace
 
+template <class T>
+RowOp narrow_op(Op op) {
+  using F = Formulas<T>;
+  switch (op) {
+    case Op::add: return over_row<F::add, T>;
+    case Op::subtract: return over_row<F::subtract, T>;
+    case Op::multiply: return over_row<F::multiply, T>;
+    case Op::fma: return over_row<F::integer_fma, T>;
+    case Op::abs: return over_row<F::integer_abs, T>;
+    case Op::min: return over_row<F::min, T>;
+    case Op::max: return over_row<F::max, T>;
+    case Op::bit_and: return over_row<F::bit_and, T>;
+    case Op::bit_or: return over_row<F::bit_or, T>;
+    case Op::bit_xor: return over_row<F::bit_xor, T>;
+    case Op::less: return over_row<F::less, T>;
+    case Op::less_equal: return over_row<F::less_equal, T>;
+    case Op::equal: return over_row<F::equal, T>;
+    case Op::select: return over_row<F::select, T>;
+    default: return nullptr;
+  }
+}
+
 RowOp row_op(const ir::Program& program, ir::Id id) {
   const ir::Instruction& instruction = program[id];
+  if (is_narrow(instruction.type))
+    return (instruction.type == ir::Scalar::u8 ? narrow_op<u8> : narrow_op<i16>)(instruction.op);
   const ir::Scalar type = program[instruction.args[instruction.op == Op::select ? 1 : 0]].type;
   return visit_scalar(type, [&]<class T>(T) { return Finder<T>::find(program, instruction); });
 }
 
 RowOp copy(ir::Scalar type) {
+  if (is_narrow(type))
+    return type == ir::Scalar::u8 ? over_row<Formulas<u8>::copy, u8> : over_row<Formulas<i16>::copy, i16>;
   return visit_scalar(type, []<class T>(T) -> RowOp { return over_row<Formulas<T>::copy, T>; });
 }
 

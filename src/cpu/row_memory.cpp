@@ -1,6 +1,8 @@
 // Between stored pixels and rows of values.
+#include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <onepass/shape.hpp>
 
 #include "base/element.hpp"
@@ -28,16 +30,21 @@ void convert(const void* from, void* to, int count) {
   // Left to itself, the compiler widens and narrows in several steps.
   const hn::ScalableTag<i32> d;
   const hn::Rebind<f32, decltype(d)> df;
-  for (const int lanes = static_cast<int>(hn::Lanes(d)); (is_small<From> || is_small<To>)&&i + lanes <= count;
-       i += lanes) {
+  const int lanes = static_cast<int>(hn::Lanes(d));
+  const int vectorised = is_small<From> != is_small<To> ? count - count % lanes : 0;
+#pragma GCC unroll 4
+  for (; i < vectorised; i += lanes) {
     if constexpr (is_small<From>) {
       const auto wide = hn::PromoteTo(d, hn::LoadU(hn::Rebind<From, decltype(d)>(), source + i));
       if constexpr (std::is_same_v<To, f32>) hn::StoreU(hn::ConvertTo(df, wide), df, destination + i);
       if constexpr (std::is_same_v<To, i32>) hn::StoreU(wide, d, destination + i);
     } else if constexpr (is_small<To>) {
       const hn::Rebind<To, decltype(d)> narrow;
-      if constexpr (std::is_same_v<From, f32>)
-        hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(hn::LoadU(df, source + i))), narrow, destination + i);
+      if constexpr (std::is_same_v<From, f32>) {
+        // Highway 1.0's demotion to bytes saturates only below 2^15.
+        const auto real = hn::Min(hn::LoadU(df, source + i), hn::Set(df, std::numeric_limits<To>::max()));
+        hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(real)), narrow, destination + i);
+      }
       if constexpr (std::is_same_v<From, i32>)
         hn::StoreU(hn::DemoteTo(narrow, hn::LoadU(d, source + i)), narrow, destination + i);
     }
@@ -49,7 +56,9 @@ void convert(const void* from, void* to, int count) {
       destination[i] = narrow<To>(source[i]);
     } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
       // Adding 1.5 * 2^23 rounds, and leaves the integer in the low bits.
-      destination[i] = static_cast<To>(std::bit_cast<u32>(source[i] + 0x1.8p23F));
+      using Limits = std::numeric_limits<To>;
+      destination[i] =
+          static_cast<To>(std::bit_cast<u32>(std::clamp<f32>(source[i], Limits::min(), Limits::max()) + 0x1.8p23F));
     } else {
       destination[i] = static_cast<To>(source[i]);  // NOLINT(bugprone-signed-char-misuse): i8 is a number
     }
@@ -118,11 +127,16 @@ constexpr std::array<Join, 7> joins{join<T, 2>, join<T, 3>, join<T, 4>, nullptr,
 }  // namespace
 
 Convert decoder(Type from, ir::Scalar to) {
+  if (to == ir::Scalar::u8) return from == Type::u8 ? convert<u8, u8> : convert<i16, u8>;
+  if (to == ir::Scalar::i16)
+    return from == Type::u8 ? convert<u8, i16> : from == Type::i8 ? convert<i8, i16> : convert<i16, i16>;
   return visit_type(
       from, [&]<class T>(T) -> Convert { return is_real(to) ? convert<T, Carried<T>> : convert<T, Loaded<T>>; });
 }
 
 Convert encoder(ir::Scalar from, Type to) {
+  if (is_narrow(from))
+    return to == Type::i8 ? convert<i16, i8> : from == ir::Scalar::u8 ? convert<u8, u8> : convert<i16, i16>;
   return visit_type(
       to, [&]<class T>(T) -> Convert { return is_real(from) ? convert<Carried<T>, T> : convert<Loaded<T>, T>; });
 }

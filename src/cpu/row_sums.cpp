@@ -1,6 +1,7 @@
 // Sums and extremes of a row, and the weighted sums of a resample.
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "cpu/rows.hpp"
 
@@ -133,7 +134,61 @@ struct Row {
 
 }  // namespace
 
+/// Plain loops, which the compiler vectorises. No strip is long enough to overflow an i32.
+template <class T>
+struct NarrowRow {
+  template <class Total>
+  static Total sum(const void* terms, int count) {
+    return std::accumulate(static_cast<const T*>(terms), static_cast<const T*>(terms) + count, i32{0});
+  }
+
+  template <bool Greatest>
+  static Number extreme(const void* row, int count) {
+    const auto* terms = static_cast<const T*>(row);
+    T best = terms[0];
+    for (int i = 0; i < count; ++i) best = (Greatest ? best < terms[i] : terms[i] < best) ? terms[i] : best;
+    return best;
+  }
+
+  static Folds folds() { return {sum<double>, sum<i128>, extreme<false>, extreme<true>, Row<T>::find}; }
+};
+
+void weigh_bytes(f32* sums, std::span<const u8* const> rows, const f32* weights, int count) {
+  const hn::ScalableTag<f32> d;
+  const hn::RebindToSigned<decltype(d)> di;
+  const hn::Rebind<u8, decltype(d)> db;
+  const std::ptrdiff_t lanes = hn::Lanes(d);
+  std::ptrdiff_t i = 0;
+  // Without a fused multiply-add, Highway would round twice.
+  for (; HWY_NATIVE_FMA && i + 4 * lanes <= count; i += 4 * lanes) {
+    auto v0 = hn::Zero(d), v1 = v0, v2 = v0, v3 = v0;
+    for (std::size_t tap = 0; tap < rows.size(); ++tap) {
+      const auto weight = hn::Set(d, weights[tap]);
+      const auto add = [&](auto total, int part) {
+        return hn::MulAdd(weight, hn::ConvertTo(d, hn::PromoteTo(di, hn::LoadU(db, rows[tap] + i + part * lanes))),
+                          total);
+      };
+      v0 = add(v0, 0);
+      v1 = add(v1, 1);
+      v2 = add(v2, 2);
+      v3 = add(v3, 3);
+    }
+    hn::StoreU(v0, d, sums + i);
+    hn::StoreU(v1, d, sums + i + lanes);
+    hn::StoreU(v2, d, sums + i + 2 * lanes);
+    hn::StoreU(v3, d, sums + i + 3 * lanes);
+  }
+  for (; i < count; ++i) {
+    sums[i] = 0;
+    for (std::size_t tap = 0; tap < rows.size(); ++tap)
+      sums[i] = std::fma(weights[tap], static_cast<f32>(rows[tap][i]), sums[i]);
+  }
+}
+
+WeighBytes byte_weigher() { return weigh_bytes; }
+
 Folds folds(ir::Scalar type) {
+  if (is_narrow(type)) return type == ir::Scalar::u8 ? NarrowRow<u8>::folds() : NarrowRow<i16>::folds();
   if (is_real(type)) return type == ir::Scalar::f32 ? Row<f32>::folds() : Row<f64>::folds();
   return type == ir::Scalar::i64 ? Row<i64>::folds() : Row<i32>::folds();
 }
@@ -148,8 +203,10 @@ namespace onepass::cpu {
 
 HWY_EXPORT(folds);
 HWY_EXPORT(weigher);
+HWY_EXPORT(byte_weigher);
 
 Folds find_folds(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(folds)(type); }
+WeighBytes find_weigh_bytes() { return HWY_DYNAMIC_DISPATCH(byte_weigher)(); }
 Weigh find_weigh(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(weigher)(type); }
 
 }  // namespace onepass::cpu

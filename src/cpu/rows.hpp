@@ -1,6 +1,8 @@
 // SIMD kernels over one row of values, chosen for this processor when first used.
 #pragma once
 
+#include <span>
+
 #include "base/math.hpp"
 #include "ir/program.hpp"
 
@@ -10,23 +12,23 @@ namespace onepass::cpu {
 inline constexpr int block_lanes = 32;
 
 struct Operands {
-  void* out = nullptr;
-  std::array<const void*, 3> in{};
-  /// All ones for a row; zero for one block that stands for the whole row.
-  std::array<int, 3> mask{~0, ~0, ~0};
-  int lanes = 0;
-  int imm = 0;
+  void* out;
+  std::array<const void*, 3> in;
+  int lanes;
 };
 
-using RowOp = void (*)(const Operands&);
+/// Each operand moves on by its step for each block: `block_lanes` for a row, or 0 for one block that stands for it
+/// all.
+using RowOp = void (*)(const Operands& operands, const std::array<int, 3>& steps);
 
-/// The kernel for an arithmetic instruction. A boolean is an i32 of 0 or 1.
+/// The kernel for an arithmetic instruction, other than a cast to or from a narrow type. A boolean is an i32 of 0 or 1.
 RowOp find_row_op(const ir::Program& program, ir::Id id);
 RowOp find_copy(ir::Scalar type);
 
 /// Between stored elements and values. These touch exactly `count` elements of memory.
 using Convert = void (*)(const void* from, void* to, int count);
 Convert find_decode(Type from, ir::Scalar to);
+/// A narrow value is stored as its own type, or an i16 as an i8.
 Convert find_encode(ir::Scalar from, Type to);
 
 /// Between packed pixels and a row per channel.
@@ -52,7 +54,14 @@ using Weigh = void (*)(void* sums, const void* values, const i32* starts, const 
                        int count);
 Weigh find_weigh(ir::Scalar type);
 
-/// Calls `visit` with a value of the C++ type that holds `type`.
+/// sums[i] = the sum over t of weights[t] * rows[t][i], in that order.
+using WeighBytes = void (*)(f32* sums, std::span<const u8* const> rows, const f32* weights, int count);
+WeighBytes find_weigh_bytes();
+
+/// The element type that a narrow value is.
+constexpr Type element_of(ir::Scalar narrow) { return narrow == ir::Scalar::u8 ? Type::u8 : Type::i16; }
+
+/// Calls `visit` with a value of the C++ type that holds `type`, which is not narrow.
 template <class Visit>
 auto visit_scalar(ir::Scalar type, const Visit& visit) {
   switch (type) {  // NOLINTBEGIN(bugprone-branch-clone): each branch instantiates another type

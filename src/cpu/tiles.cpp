@@ -15,7 +15,7 @@ constexpr i64 tile_pixels = 1 << 16;
 Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
   const plan::Kernel& kernel = *compiled.kernel;
   const bool has_column_work = kernel.skeleton != Skeleton::map || !compiled.stages[0].per_strip.empty();
-  i64 width = has_column_work && !kernel.sums_floats() ? strip_lanes : tile_pixels;
+  i64 width = has_column_work && !kernel.sums_floats() ? compiled.strip : tile_pixels;
   if (kernel.skeleton == Skeleton::resample) {
     // Keeps the source footprint of a row near a strip's length.
     const auto* starts = reinterpret_cast<const i32*>(bindings.buffers[kernel.columns.starts].data);
@@ -24,7 +24,9 @@ Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
         std::clamp<i64>(2 * width * bindings.size.width / footprint / block_lanes * block_lanes, block_lanes, width);
   }
   width = std::clamp<i64>(bindings.size.width, 1, width);
-  return {width, kernel.skeleton == Skeleton::loop ? 8 : tile_pixels / std::max<i64>(width, strip_lanes)};
+  if (kernel.skeleton == Skeleton::loop) return {width, 8};
+  // A window first fills its rows, which a tall tile makes up for.
+  return {width, tile_pixels / (kernel.skeleton == Skeleton::window ? strip_lanes : std::max<i64>(width, strip_lanes))};
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ class Windows {
   i64 inside(i64 y) const { return std::clamp<i64>(y, 0, size_.height - 1); }
 
   void replicate_columns(std::size_t k) {
-    const ir::Program& program = stages_[k].program;
+    const ir::Program& program = worker_.stage(k).program();
     const i64 bytes = ir::size_of(program[program.outputs[0]].type);
     const i64 first = -places_[k].x;
     const i64 last = size_.width - 1 - places_[k].x;

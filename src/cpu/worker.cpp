@@ -4,15 +4,47 @@
 #include <numeric>
 #include <utility>
 
+#include "ir/narrow.hpp"
+
 namespace onepass::cpu {
 namespace {
 
 constexpr i64 max_local_bins = 16384;
+/// What a strip's rows may take: about the L1 cache.
+constexpr std::size_t cache_bytes = 48 << 10;
 
 ir::Program with_writers(const plan::Kernel& kernel, const std::vector<plan::Store>& stores, ir::Program program,
                          std::vector<Writer>& writers) {
   for (const plan::Store& store : stores) writers.emplace_back(kernel, store, program);
   return pruned(program);
+}
+
+ir::OutputTypes own_types(const ir::Program& program) {
+  ir::OutputTypes types;
+  for (const ir::Id output : program.outputs) types.emplace_back(program[output].type);
+  return types;
+}
+
+/// Last to first, since a window chooses the type that the stage before it hands over.
+std::vector<ir::Program> narrowed_stages(const plan::Kernel& kernel) {
+  std::vector<ir::Program> programs(kernel.stages.size());
+  ir::OutputTypes outputs = own_types(kernel.stages.back().program);
+  for (const ir::Accumulator& accumulator : kernel.accumulators) outputs[accumulator.term].reset();
+  for (const plan::Store& store : kernel.stores) {
+    const Format& format = kernel.buffers[store.buffer].format;
+    if (format.type != Type::u8 && format.type != Type::i8 && format.type != Type::i16) continue;
+    std::fill_n(&outputs[store.first_output], format.channels,
+                format.type == Type::u8 ? ir::Scalar::u8 : ir::Scalar::i16);
+  }
+  for (std::size_t k = programs.size(); k-- > 0;) {
+    const ir::Program& program = kernel.stages[k].program;
+    const auto input = kernel.skeleton == plan::Skeleton::window ? best_input_type(program, outputs) : std::nullopt;
+    programs[k] = narrowed(program, outputs, input);
+    if (k == 0) break;
+    outputs = own_types(kernel.stages[k - 1].program);
+    if (input) std::ranges::fill(outputs, input);
+  }
+  return programs;
 }
 
 void add_atomically(i64& count, i64 amount) { std::atomic_ref(count).fetch_add(amount, std::memory_order_relaxed); }
@@ -23,10 +55,15 @@ Compiled::Compiled(std::shared_ptr<const plan::Kernel> source)
     : kernel(std::move(source)),
       tables(kernel->tables, *kernel),
       finish(with_writers(*kernel, kernel->finish_stores, kernel->finish, finish_writers), *kernel) {
-  for (const plan::Stage& stage : kernel->stages) {
-    const bool last = &stage == &kernel->stages.back();
-    stages.emplace_back(last ? with_writers(*kernel, kernel->stores, stage.program, writers) : stage.program, *kernel);
-  }
+  std::vector<ir::Program> programs = narrowed_stages(*kernel);
+  programs.back() = with_writers(*kernel, kernel->stores, std::move(programs.back()), writers);
+  std::size_t bytes = 0;
+  for (const ir::Program& program : programs) bytes += stages.emplace_back(program, *kernel).bytes;
+  // The order of a float sum must not depend on what was fused, and sums of f32 lanes are exact only for short strips.
+  const bool may_grow = kernel->accumulators.empty() &&
+                        (kernel->skeleton == plan::Skeleton::map || kernel->skeleton == plan::Skeleton::window);
+  for (; may_grow && strip < max_strip_lanes && 2 * bytes <= cache_bytes; bytes *= 2) strip *= 2;
+  for (Code& code : stages) code.assign_rows(strip);
   const ir::Program& last = stages.back().program;
   for (const ir::Accumulator& accumulator : kernel->accumulators) {
     folds.push_back(find_folds(last[last.outputs[accumulator.term]].type));

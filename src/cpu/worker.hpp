@@ -20,6 +20,7 @@ struct Compiled {
   Code finish;
   /// One per accumulator.
   std::vector<Folds> folds;
+  int strip = strip_lanes;
 };
 
 struct Tile {
@@ -32,6 +33,7 @@ class Worker {
   Worker(const Compiled& compiled, const device::Bindings& bindings);
 
   const plan::Kernel& kernel() const { return *compiled_.kernel; }
+  int strip() const { return compiled_.strip; }
   const device::Bindings& bindings() const { return bindings_; }
   Machine& stage(std::size_t index) { return machines_[index]; }
 

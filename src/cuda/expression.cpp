@@ -68,7 +68,7 @@ std::string_view pattern(Op op) {
 }  // namespace
 
 std::string_view type_name(Scalar type) {
-  constexpr std::array<std::string_view, 6> names{"bool", "i32", "i64", "i128", "f32", "f64"};
+  constexpr std::array<std::string_view, 8> names{"bool", "u8", "i16", "i32", "i64", "i128", "f32", "f64"};
   return names.at(static_cast<std::size_t>(type));
 }
 
@@ -112,6 +112,9 @@ std::string expression(const plan::Kernel& kernel, const ir::Program& program, I
   }
   if (instruction.op == Op::max && instruction.type == Scalar::i32 && program[instruction.args[1]].facts.within(0, 0)) {
     return fmt::format("not_negative({})", arg(0));
+  }
+  if (instruction.op == Op::multiply && instruction.type == Scalar::i64) {
+    return fmt::format("i64(u64({}) * u64({}))", arg(0), arg(1));  // wraps, as on the CPU
   }
   if (instruction.op == Op::round && instruction.type == Scalar::f32 && is_small(program[instruction.args[0]])) {
     return fmt::format("round_small({})", arg(0));

@@ -10,6 +10,7 @@ namespace onepass::ir {
 namespace {
 
 Varies variation(const Program& program, const Instruction& instruction) {
+  if (instruction.op >= Op::sum) return by_pixel;  // a total is an input of the code that follows it
   switch (instruction.op) {
     case Op::x:
     case Op::long_x: return by_column;

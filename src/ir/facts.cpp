@@ -33,9 +33,10 @@ Facts arithmetic(Op op, const Facts& a, const Facts& b, const Facts& c) {
   return {std::min(a.low / b.low, a.low / b.high), std::max(a.high / b.low, a.high / b.high)};
 }
 
-// Where one operand is NaN the result is the other, so that one's whole range counts.
+// A NaN constant's bounds are NaN, which fmin and fmax pass over. Where one operand is NaN the result is the other, so
+// that one's whole range counts.
 Facts extreme(Op op, const Facts& a, const Facts& b) {
-  Facts facts{std::min(a.low, b.low), std::max(a.high, b.high), a.whole && b.whole, a.maybe_nan && b.maybe_nan};
+  Facts facts{std::fmin(a.low, b.low), std::fmax(a.high, b.high), a.whole && b.whole, a.maybe_nan && b.maybe_nan};
   for (const Facts& bound : {a, b}) {
     if (bound.maybe_nan) continue;
     if (op == Op::min) facts.high = std::min(facts.high, bound.high);
@@ -60,7 +61,7 @@ Facts exact_facts(const Instruction& instruction, const Facts& a, const Facts& b
     case Op::round: return {std::rint(a.low), std::rint(a.high), finite(a), a.maybe_nan};
     case Op::narrow: return {-infinity, infinity, false, a.maybe_nan};
     case Op::select:
-      return {std::min(b.low, c.low), std::max(b.high, c.high), b.whole && c.whole, b.maybe_nan || c.maybe_nan};
+      return {std::fmin(b.low, c.low), std::fmax(b.high, c.high), b.whole && c.whole, b.maybe_nan || c.maybe_nan};
     case Op::bit_and: return b.low >= 0 ? Facts{0, b.high} : unknown;
     case Op::fold: return {0, b.high};
     case Op::cast:

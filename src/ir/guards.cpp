@@ -15,6 +15,11 @@ std::vector<Id> find_guards(const Program& program) {
   const auto use = [&](Id id, Id condition) {
     guard[id] = guard[id] == unused || guard[id] == condition ? condition : none;
   };
+  // A condition that was made narrower for its select is known sooner as it was.
+  const auto condition_of = [&](const Instruction& select) {
+    const Instruction& condition = program[select.args[0]];
+    return condition.op == Op::cast && is_narrow(condition.type) ? condition.args[0] : select.args[0];
+  };
   for (const Id output : program.outputs) use(output, none);
 
   std::map<Id, int> lengths;
@@ -25,7 +30,7 @@ std::vector<Id> find_guards(const Program& program) {
     ++lengths[guard[id]];
     for (int k = 0; k < 3; ++k) {
       const bool chosen_side = instruction.op == Op::select && k == 1 && guard[id] == none;
-      if (instruction.args[k] != none) use(instruction.args[k], chosen_side ? instruction.args[0] : guard[id]);
+      if (instruction.args[k] != none) use(instruction.args[k], chosen_side ? condition_of(instruction) : guard[id]);
     }
   }
   for (Id& condition : guard) {

@@ -3,6 +3,7 @@
 namespace onepass::ir {
 
 int size_of(Scalar type) {
+  if (is_narrow(type)) return type == Scalar::u8 ? 1 : 2;
   if (type == Scalar::i128) return 16;
   return type == Scalar::i64 || type == Scalar::f64 ? 8 : 4;
 }

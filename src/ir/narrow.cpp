@@ -1,0 +1,174 @@
+#include "ir/narrow.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace onepass::ir {
+namespace {
+
+constexpr Facts bytes{0, 255, true};
+constexpr Facts shorts{-32768, 32767, true};
+
+/// The narrowest type that holds the value; i32 stands for any wider one.
+Scalar least_type(const Facts& facts) {
+  if (!facts.whole || !facts.within(shorts.low, shorts.high)) return Scalar::i32;
+  return facts.within(bytes.low, bytes.high) ? Scalar::u8 : Scalar::i16;
+}
+
+bool compares(Op op) { return op == Op::less || op == Op::less_equal || op == Op::equal; }
+
+bool is_exact_in_integers(Op op) {
+  constexpr std::array exact{Op::add, Op::subtract, Op::multiply, Op::fma,     Op::abs,    Op::min,
+                             Op::max, Op::bit_and,  Op::bit_or,   Op::bit_xor, Op::select, Op::delay};
+  return compares(op) || std::ranges::count(exact, op) != 0;
+}
+
+class Narrower {
+ public:
+  Narrower(const Program& source, std::optional<Scalar> input_type) : source_(source), input_type_(input_type) {
+    home_.reserve(source.code.size());
+    for (Id id = 0; id < source.size(); ++id) home_.push_back(place(id));
+  }
+
+  Program finish(const OutputTypes& types) && {
+    for (std::size_t k = 0; k < types.size(); ++k) {
+      const Id output = source_.outputs[k];
+      result_.outputs.push_back(types[k] ? get(output, *types[k]) : home_[output]);
+    }
+    return pruned(result_);
+  }
+
+ private:
+  Id emit(Op op, Scalar type, std::array<Id, 3> args, const Facts& facts) {
+    int varies = uniform;
+    for (const Id arg : args) varies |= arg == none ? uniform : result_[arg].varies;
+    return emit({op, type, args, {}, facts, static_cast<Varies>(varies)});
+  }
+
+  Id emit(const Instruction& instruction) {
+    result_.code.push_back(instruction);
+    return result_.size() - 1;
+  }
+
+  Id converted(Id value, Scalar type) {
+    const Scalar from = result_[value].type;
+    if (from == type) return value;
+    if ((is_narrow(from) && size_of(type) > 4) || (is_narrow(type) && size_of(from) > 4))
+      value = converted(value, Scalar::i32);
+    const auto [known, added] = conversions_.try_emplace({value, type});
+    if (added) known->second = emit(Op::cast, type, {value, none, none}, result_[value].facts);
+    return known->second;
+  }
+
+  bool rounds_f32(Id id) const {
+    const Instruction& each = source_[id];
+    return (each.op == Op::round || (each.op == Op::cast && !is_real(each.type))) &&
+           source_[each.args[0]].type == Scalar::f32 && !source_[each.args[0]].facts.whole;
+  }
+
+  bool is_with_constant(Id id, Op op, Number constant) const {
+    const Instruction& each = source_[id];
+    return each.op == op && source_[each.args[1]].op == Op::constant &&
+           source_[each.args[1]].facts.within(constant, constant) && !source_[each.args[0]].facts.maybe_nan;
+  }
+
+  /// The source's value in `type`.
+  Id get(Id id, Scalar type) {
+    while (is_narrow(type) && is_exact_cast(id)) id = source_[id].args[0];
+    if (!is_narrow(type) || !rounds_f32(id)) return converted(home_[id], type);
+    const Facts& range = type == Scalar::u8 ? bytes : shorts;
+    Id real = source_[id].args[0];
+    if (is_with_constant(real, Op::min, range.high)) real = source_[real].args[0];
+    if (is_with_constant(real, Op::max, range.low)) real = source_[real].args[0];
+    return converted(get(real, Scalar::f32), type);
+  }
+
+  bool is_exact_cast(Id id) const {
+    return source_[id].op == Op::cast && source_[id].type != Scalar::boolean &&
+           is_narrow(least_type(source_[source_[id].args[0]].facts));
+  }
+
+  /// The narrowest type that the value has for little or nothing.
+  Scalar cheap_type(Id id) const {
+    while (is_exact_cast(id)) id = source_[id].args[0];
+    if (source_[id].varies != by_pixel || rounds_f32(id)) return least_type(source_[id].facts);
+    const Scalar type = result_[home_[id]].type;
+    return is_narrow(type) ? type : Scalar::i32;
+  }
+
+  Scalar working_type(const Instruction& each) const {
+    if (each.varies != by_pixel || !is_exact_in_integers(each.op)) return Scalar::i32;
+    Scalar type = least_type(each.facts);
+    if (each.op == Op::multiply || each.op == Op::fma) type = std::max(type, Scalar::i16);
+    for (int k = each.op == Op::select ? 1 : 0; k < 3; ++k) {
+      if (each.args[k] != none) type = std::max(type, cheap_type(each.args[k]));
+    }
+    return type;
+  }
+
+  /// Sums and differences of bytes that are clamped to a byte never need the ninth bit.
+  Id place_in_bytes(Id id) {
+    const bool adds = is_with_constant(id, Op::min, bytes.high);
+    const bool subtracts = is_with_constant(id, Op::max, bytes.low);
+    if (!adds && !subtracts && source_[id].op != Op::abs) return none;
+    const Instruction& inner = source_[source_[id].args[0]];
+    if (inner.op != (adds ? Op::add : Op::subtract) || inner.varies != by_pixel ||
+        std::max(cheap_type(inner.args[0]), cheap_type(inner.args[1])) != Scalar::u8) {
+      return none;
+    }
+    const Id a = get(inner.args[0], Scalar::u8);
+    const Id b = get(inner.args[1], Scalar::u8);
+    const auto apply = [&](Op op, Id first, Id second) { return emit(op, Scalar::u8, {first, second, none}, bytes); };
+    if (adds) return apply(Op::add, apply(Op::min, a, apply(Op::subtract, get(source_[id].args[1], Scalar::u8), b)), b);
+    const Id greater = apply(Op::max, a, b);
+    return apply(Op::subtract, greater, subtracts ? b : apply(Op::min, a, b));
+  }
+
+  Id place(Id id) {
+    Instruction each = source_[id];
+    if (is_exact_cast(id)) return home_[each.args[0]];
+    if (const Id placed = place_in_bytes(id); placed != none) return placed;
+    const Scalar working = working_type(each);
+    for (Id& arg : each.args) {
+      if (arg == none) continue;
+      arg = get(arg, each.op == Op::lookup ? Scalar::u8 : is_narrow(working) ? working : source_[arg].type);
+    }
+    const bool loads_small = (each.op == Op::load || each.op == Op::lookup) && is_narrow(least_type(each.facts));
+    if (is_narrow(working) || loads_small) each.type = loads_small ? least_type(each.facts) : working;
+    if (each.op == Op::input) each.type = input_type_.value_or(each.type);
+    return emit(each);
+  }
+
+  const Program& source_;
+  std::optional<Scalar> input_type_;
+  Program result_;
+  /// Where each of the source's values is made.
+  std::vector<Id> home_;
+  std::map<std::pair<Id, Scalar>, Id> conversions_;
+};
+
+}  // namespace
+
+Program narrowed(const Program& program, const OutputTypes& outputs, std::optional<Scalar> input_type) {
+  return Narrower(program, input_type).finish(outputs);
+}
+
+std::optional<Scalar> best_input_type(const Program& program, const OutputTypes& outputs) {
+  Scalar type = Scalar::u8;
+  for (const Instruction& each : program.code) {
+    if (each.op == Op::input) type = std::max(type, least_type(each.facts));
+  }
+  if (!is_narrow(type)) return std::nullopt;
+  // Each tap would need its own cast, where the stage before needs one for them all.
+  const Program trial = narrowed(program, outputs, type);
+  int narrow_uses = 0;
+  int wide_uses = 0;
+  for (const Instruction& each : trial.code) {
+    if (std::ranges::none_of(each.args, [&](Id arg) { return arg != none && trial[arg].op == Op::input; })) continue;
+    ++(is_narrow(each.type) ? narrow_uses : wide_uses);
+    if (each.type == Scalar::i16) type = Scalar::i16;
+  }
+  return narrow_uses > wide_uses ? std::optional(type) : std::nullopt;
+}
+
+}  // namespace onepass::ir
