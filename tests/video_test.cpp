@@ -34,8 +34,9 @@ Host block_means(const Host& host, Size block) {
 TEST_P(Video, EachFormatLaysItsSamplesOutAsDefined) {
   skip_gpu_compiles();
   // Y counts from 1; U and V count from 100 and 200, by 2 along a row and by 20 down.
-  const Host source = make_host(image_shape(Type::u8, 3, {4, 2}),
-                                [](i64 x, i64 y, int c) { return c == 0 ? 1 + x + 4 * y : 100 * c + 2 * x + 20 * y; });
+  const Host source = make_host(image_shape(Type::u8, 3, {4, 2}), [](i64 x, i64 y, int c) {
+    return c == 0 ? 1 + x + 4 * y : i64{100} * c + 2 * x + 20 * y;
+  });
   const auto laid_out = [&](const std::string& format) {
     return apply(source, "convert_yuv from=yuv444 to=" + format).values;
   };

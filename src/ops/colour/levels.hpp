@@ -1,14 +1,11 @@
 // Tables that a formula indexes, and finding a value's place among a table's levels.
 #pragma once
 
-#include "ops/draft.hpp"
+#include "ops/operands.hpp"
 
 namespace onepass::ops {
 
 inline constexpr i64 max_table_entries = i64{1} << 24;
-
-/// The element type of `real_of(type)`.
-inline Type real_type(Type type) { return ir::real_of(type) == Scalar::f32 ? Type::f32 : Type::f64; }
 
 /// The argument's array, or its numbers as a table of `type`, which each device then keeps.
 AnyExpr table_of(const Arguments& arguments, std::string_view name, Type type);

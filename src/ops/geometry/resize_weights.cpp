@@ -35,8 +35,8 @@ Footprint area_footprint(const Sampling& sampling, i64 index) {
   const Number begin = edge(-0.5L);
   const Number end = edge(0.5L);
   Footprint footprint{static_cast<i64>(std::floor(begin)), {}};
-  for (Number pixel = footprint.first; pixel < end; ++pixel) {
-    footprint.weights.push_back(static_cast<double>(std::min(end, pixel + 1) - std::max(begin, pixel)));
+  for (i64 pixel = footprint.first; pixel < end; ++pixel) {
+    footprint.weights.push_back(static_cast<double>(std::min<Number>(end, pixel + 1) - std::max<Number>(begin, pixel)));
   }
   return footprint;
 }
