@@ -219,6 +219,16 @@ TEST_P(Colours, ACubeReproducesATrilinearFunction) {
   }
 }
 
+TEST_P(Colours, ACubeOfBytesEqualsOneOfWiderElements) {
+  skip_gpu_compiles();
+  Host cube = random_host(image_shape(Type::u8, 4, {5, 25}));
+  cube.shape.order = Order::bgr;
+  const Host host = random_host(image_shape(Type::u16, 3, {40, 5}));
+  const Host wide = apply(cube, "convert type=u16 | multiply value=257");
+  EXPECT_TRUE(
+      close_to(apply(host, "lut_3d cube=@c", {{"c", cube}}), apply(host, "lut_3d cube=@c", {{"c", wide}}), 0.5));
+}
+
 TEST_P(Colours, TypedStepsGiveTheirLayouts) {
   skip_gpu_compiles();
   const auto values = [&](const auto& expr) { return run(stream(), expr).to_host(stream()); };

@@ -12,6 +12,17 @@ constexpr auto whole_image = NPP(return function(c.in(), c.step, c.out(), c.out_
 #define ON_WHOLE_IMAGE(function) whole_image<function>
 
 constexpr Npp32f twist[3][4]{{0.9F, 0.2F, -0.1F, 3}, {0.1F, 0.7F, 0.1F, 0}, {-0.2F, 0.3F, 1.1F, -8}};
+
+NppStatus trilinear(const NppCall& c) {
+  // It takes its levels from the host, and a graph that replays it faults.
+  cudaStreamCaptureStatus capture{};
+  cudaStreamIsCapturing(c.cx.hStream, &capture);
+  if (capture != cudaStreamCaptureStatusNone) return NPP_NOT_SUPPORTED_MODE_ERROR;
+  static std::array<Npp8u, 16> edge{0, 17, 34, 51, 68, 85, 102, 119, 136, 153, 170, 187, 204, 221, 238, 255};
+  return nppiLUT_Trilinear_8u_C4R_Ctx(c.in(), c.step, c.out(), c.out_step(), c.size, c.in<u32>("cube"),
+                                      std::array{edge.data(), edge.data(), edge.data()}.data(),
+                                      std::array{16, 16, 16}.data(), c.cx);
+}
 #else
 #define ON_WHOLE_IMAGE(function) nullptr
 #endif
@@ -110,11 +121,7 @@ std::vector<Case> tables() {
        .steps = "lut_3d cube=@cube",
        .input = {.channels = 4},
        .operands = {{"cube", {.channels = 4, .size = Size{16, 256}}}},
-       .npp = NPP(
-           static std::array<Npp8u, 16> edge{0, 17, 34, 51, 68, 85, 102, 119, 136, 153, 170, 187, 204, 221, 238, 255};
-           return nppiLUT_Trilinear_8u_C4R_Ctx(c.in(), c.step, c.out(), c.out_step(), c.size, c.in<u32>("cube"),
-                                               std::array{edge.data(), edge.data(), edge.data()}.data(),
-                                               std::array{16, 16, 16}.data(), c.cx)),
+       .npp = NPP(return trilinear(c)),
        .tolerance = 1},
       {.name = "palette",
        .steps = "palette table=@table bits=7",

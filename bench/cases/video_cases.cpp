@@ -83,6 +83,8 @@ std::vector<Case> decoding() {
 }
 
 std::vector<Case> encoding() {
+  const std::string own_colours =
+      " matrix=custom coefficients=[[0.3,0.5,0.1,5],[-0.15,-0.3,0.45,128],[0.4,-0.35,-0.05,120]]";
   return {
       {.name = "to_yuv_i420",
        .steps = "to_yuv format=i420 matrix=bt601 range=limited planes=true",
@@ -90,9 +92,15 @@ std::vector<Case> encoding() {
        .npp = NPP(
            return nppiRGBToYCbCr420_8u_C3P3R_Ctx(c.in(), c.step, parts_of(c).data(), steps_of(c).data(), c.size, c.cx)),
        .tolerance = 2},
+      {.name = "to_yuv_nv12",
+       .steps = "to_yuv format=nv12 planes=true" + own_colours,
+       .input = rgb,
+       .npp = NPP(return nppiRGBToNV12_8u_ColorTwist32f_C3P2R_Ctx(c.in(), c.step, std::array{c.out(0), c.out(1)}.data(),
+                                                                  std::array{c.out_step(0), c.out_step(1)}.data(),
+                                                                  c.size, own_matrix, c.cx)),
+       .tolerance = 1},
       {.name = "to_yuv_nv12_contiguous",
-       .steps = "to_yuv format=nv12 matrix=custom "
-                "coefficients=[[0.3,0.5,0.1,5],[-0.15,-0.3,0.45,128],[0.4,-0.35,-0.05,120]]",
+       .steps = "to_yuv format=nv12" + own_colours,
        .input = rgb,
        .npp = NPP(Planes p(c.out(), c.size, c.out_step(), 0); return nppiRGBToNV12_8u_ColorTwist32f_C3P2R_Ctx(
                       c.in(), c.step, p.data.data(), p.steps.data(), c.size, own_matrix, c.cx)),

@@ -16,22 +16,23 @@ Pixel demosaic_formula(Scope& scope) {
   const auto tap = [&](int dx, int dy) { return cast(scope.tap(0, dx, dy), ir::real_of(type)); };
   const auto beside = [&](int dy) { return tap(-1, dy) + tap(1, dy); };
   const Value own = tap(0, 0);
-  const Value across = beside(0) * 0.5;
-  const Value down = (tap(0, -1) + tap(0, 1)) * 0.5;
-  const Value diagonal = (beside(-1) + beside(1)) * 0.25;
-  Value green = (across + down) * 0.5;
+  // These stay sums until the end, so that the window holds fewer values between rows.
+  const Value across = beside(0);
+  const Value down = tap(0, -1) + tap(0, 1);
+  const Value diagonal = beside(-1) + beside(1);
+  Value green = across + down;
   if (scope.options<DemosaicMethod>() == DemosaicMethod::adaptive) {
-    // Green follows the direction in which this pixel's own colour bends less.
+    // Green follows the direction in which this pixel's own colour bends less, or both at a tie.
     const Value bend_across = abs(fma(own, -2, tap(-2, 0) + tap(2, 0)));
     const Value bend_down = abs(fma(own, -2, tap(0, -2) + tap(0, 2)));
-    green = select(bend_across < bend_down, across, select(bend_down < bend_across, down, green));
+    green = select(bend_down < bend_across, down, across) + select(bend_across < bend_down, across, down);
   }
   const Value in_row = equal(scope.y() & 1, scope.number(row_slot, Scalar::i32));
-  const Value in_column = equal(scope.x() & 1, scope.number(column_slot, Scalar::i32));
-  const Value is_green = in_row ^ in_column;
-  const Value row_colour = select(is_green, across, own);
-  const Value other_colour = select(is_green, down, diagonal);
-  const Pixel means{select(in_row, row_colour, other_colour), select(is_green, own, green),
+  const Value is_green = in_row ^ equal(scope.x() & 1, scope.number(column_slot, Scalar::i32));
+  const Value half = Value(0.5).like(own);
+  const Value row_colour = select(is_green, across, own) * select(is_green, half, 1);
+  const Value other_colour = select(is_green, down, diagonal) * select(is_green, half, 0.25);
+  const Pixel means{select(in_row, row_colour, other_colour), select(is_green, own, green * 0.25),
                     select(in_row, other_colour, row_colour)};
   return with_opaque_alpha(scope, per_channel(3, [&](int c) { return mean_to_element(means[c], type); }));
 }

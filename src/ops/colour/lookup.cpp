@@ -4,6 +4,7 @@
 #include "ops/colour/levels.hpp"
 #include "ops/colour/rgb.hpp"
 #include "ops/families.hpp"
+#include "ops/filter/window.hpp"
 
 namespace onepass::ops {
 namespace {
@@ -71,11 +72,25 @@ AnyExpr lut(const AnyExpr& input, const Arguments& arguments) {
 
 struct CubeSpec {
   std::array<LevelsRef, 3> levels;
+  bool in_words;
 };
+
+/// Red, green and blue bytes in one i32, so that a corner costs one gather instead of three. As a window it is stored
+/// once, where a map would be repeated at each corner.
+AnyExpr cube_in_words(const AnyExpr& cube) {
+  Draft draft = draft_window({}, cube, {1, 1}, [](Scope& scope) {
+    const auto byte = [&](int c) { return cast(scope.tap(place_of(c, scope.format(0).order), 0, 0), Scalar::i32); };
+    return Pixel{byte(0) | byte(1) << 8 | byte(2) << 16};
+  });
+  draft.set_channels(1, Order::unnamed);
+  draft.node.shape.type = Type::i32;
+  return draft.finish(WindowSpec{});
+}
 
 Pixel cube_formula(Scope& scope) {
   const Format& format = scope.format();
   const Format& cube = scope.format(table);
+  const bool in_words = scope.options<CubeSpec>().in_words;
   const Pixel rgb = ordered(read_reals(scope), format.order);
   std::array<Interval, 3> at;
   for (int axis = 0; axis < 3; ++axis)
@@ -85,8 +100,8 @@ Pixel cube_formula(Scope& scope) {
   for (int c = 0; c < 3; ++c) {
     Pixel corners = per_channel(8, [&](int k) {
       const Value row = at[2].index * slice + at[1].index + (k >> 1 & 1);
-      return cast(scope.read(table, at[0].index + (k & 1), k < 4 ? row : row + slice)[place_of(c, cube.order)],
-                  rgb[0].type());
+      const Pixel corner = scope.read(table, at[0].index + (k & 1), k < 4 ? row : row + slice);
+      return cast(in_words ? corner[0] >> 8 * c & 255 : corner[place_of(c, cube.order)], rgb[0].type());
     });
     for (const Interval& axis : at) {
       corners = per_channel(static_cast<int>(corners.size() / 2), [&](std::size_t k) {
@@ -94,7 +109,7 @@ Pixel cube_formula(Scope& scope) {
       });
     }
     pixel[place_of(c, format.order)] =
-        to_element(corners[0] * (white_of(format.type) / white_of(cube.type)), format.type);
+        to_element(corners[0] * (white_of(format.type) / white_of(in_words ? Type::u8 : cube.type)), format.type);
   }
   return pixel;
 }
@@ -117,12 +132,14 @@ AnyExpr lut_3d(const AnyExpr& input, const Arguments& arguments) {
   }
   require_same_items("cube", shape, input.shape());
   Draft draft(arguments.step(), Kind::map, input, cube_formula);
-  draft.add_input(cube);
+  const bool in_words = shape.type == Type::u8;
+  draft.add_input(in_words ? cube_in_words(cube) : cube);
   draft.add_number(slice);
   const auto axis = [&](std::string_view name, i64 count) {
     return add_levels(draft, arguments, name, count, white_of(input.shape().type), 1);
   };
-  return draft.finish(CubeSpec{{axis("red", shape.width), axis("green", slice), axis("blue", shape.height / slice)}});
+  return draft.finish(
+      CubeSpec{{axis("red", shape.width), axis("green", slice), axis("blue", shape.height / slice)}, in_words});
 }
 
 struct PaletteSpec {
