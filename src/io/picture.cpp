@@ -27,12 +27,18 @@ void gather(const Array& to, const Array& from) {
   const std::integral_constant<i64, 3> three;
   const std::integral_constant<i64, 4> four;
   // A transposed picture goes in narrow bands, so that the rows being read stay in the cache.
-  const i64 band = std::abs(step) == bytes ? width : 64;
+  const bool transposed = std::abs(step) != bytes;
+  const i64 band = transposed ? 64 : width;
+  constexpr i64 rows_ahead = 8;
+  constexpr i64 cache_line = 64;
   for (i64 left = 0; left < width; left += band) {
     const i64 count = std::min(band, width - left);
     for (i64 y = 0; y < height; ++y) {
       const std::byte* source = static_cast<const std::byte*>(from.data()) + y * from.strides().row + left * step;
       std::byte* row = static_cast<std::byte*>(to.data()) + y * to.strides().row + left * bytes;
+      // The processor does not foresee short writes to row after row.
+      for (i64 offset = 0; transposed && y + rows_ahead < height && offset < count * bytes; offset += cache_line)
+        __builtin_prefetch(row + rows_ahead * to.strides().row + offset, 1);
       switch (bytes) {
         case 1: gather_row(row, source, step, count, one, one); break;
         case 3: gather_row(row, source, step, count, three, four); break;
