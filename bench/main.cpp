@@ -9,6 +9,7 @@
 
 #include "measure.hpp"
 #include "timing.hpp"
+#include "vectors.hpp"
 #include "workloads.hpp"
 
 namespace onepass::bench {
@@ -33,17 +34,22 @@ struct Request {
   bool alone = false;
   bool overheads = false;
   bool steps = false;
+  bool vectors = false;
 };
+
+void print_device(const Stream& stream, double bytes_per_us) {
+  const std::vector<DeviceInfo> all = devices();
+  fmt::print("{}; a copy moves {:.0f} GB/s. ",
+             std::ranges::find(all, stream.device(), &DeviceInfo::device)->description, bytes_per_us / 1e3);
+}
 
 class Report {
  public:
   Report(const Request& request, const Stream& stream, double bytes_per_us)
       : json_(request.json), on_cpu_(stream.device() == Device::cpu()) {
     if (json_) return;
-    const std::vector<DeviceInfo> all = devices();
-    fmt::print("{}; a copy moves {:.0f} GB/s. Microseconds, for {} frames of {}x{}.\n\n",
-               std::ranges::find(all, stream.device(), &DeviceInfo::device)->description, bytes_per_us / 1e3,
-               request.frames, request.size[0], request.size[1]);
+    print_device(stream, bytes_per_us);
+    fmt::print("Microseconds, for {} frames of {}x{}.\n\n", request.frames, request.size[0], request.size[1]);
     fmt::print(columns, "workload", "kernels", "onepass", "call a frame", "floor", on_cpu_ ? "OpenCV" : "NPP",
                "speed-up", "H100 target");
   }
@@ -93,12 +99,41 @@ std::vector<Named> chosen(std::vector<Named> all, const std::vector<std::string>
   return all;
 }
 
+void report_vectors(const Request& request, const Stream& stream, double bytes_per_us) {
+  constexpr const char* columns = "{:<20} {:>9} {:>9} {:>9} {:>9} {:>14} {:>12} {:>12}\n";
+  if (!request.json) {
+    print_device(stream, bytes_per_us);
+    fmt::print("Microseconds.\n\n");
+    fmt::print(columns, "workload", "onepass", "floor", "NPP", "CUB", "cuBLAS, cuRAND", "times floor", "% of direct");
+  }
+  auto rows = nlohmann::ordered_json::array();
+  for (const auto& [name, measure] : chosen(vector_workloads(stream, bytes_per_us, !request.alone), request.names)) {
+    const auto [us, floor_us, npp_us, cub_us, direct_us] = measure();
+    const auto known = [](double value) { return value > 0 ? nlohmann::ordered_json(value) : nullptr; };
+    rows.push_back({{"name", name},
+                    {"us", us},
+                    {"floor_us", known(floor_us)},
+                    {"npp_us", known(npp_us)},
+                    {"cub_us", known(cub_us)},
+                    {"direct_us", known(direct_us)}});
+    if (request.json) continue;
+    const auto cell = [](double value, int digits = 1) {
+      return value > 0 ? fmt::format("{:.{}f}", value, digits) : "-";
+    };
+    fmt::print(columns, name, cell(us), cell(floor_us), cell(npp_us), cell(cub_us), cell(direct_us),
+               cell(floor_us > 0 ? us / floor_us : 0, 2), cell(100 * direct_us / us));
+    std::fflush(stdout);
+  }
+  if (request.json) fmt::print("{}\n", rows.dump(2));
+}
+
 void benchmark(Request request) {
   const Stream stream(Device::parse(request.device));
   const Size size{request.size[0], request.size[1]};
   if (request.frames == 0) request.frames = stream.device() == Device::cpu() ? 2 : 16;
   if (request.overheads) return print_overheads(Data(stream, size, request.frames));
   const double bytes_per_us = copy_rate(stream);
+  if (request.vectors) return report_vectors(request, stream, bytes_per_us);
   Report report(request, stream, bytes_per_us);
   if (request.steps) {
     measure_cases(chosen(all_cases(), request.names), {stream, size, request.frames, bytes_per_us, !request.alone},
@@ -129,8 +164,9 @@ int main(int argc, char** argv) try {
   app.add_option("--frames", request.frames, "Frames in a batch; 16 on a GPU and 2 on a CPU by default")
       ->check(CLI::Range(1, 256));
   app.add_flag("--steps", request.steps, "Time the cases of every step instead of the reference workloads");
+  app.add_flag("--vectors", request.vectors, "Time vectors and matrices instead, beside NPP, CUB, cuBLAS and cuRAND");
   app.add_flag("--json", request.json, "Print JSON");
-  app.add_flag("--no-peers", request.alone, "Leave out NPP and OpenCV");
+  app.add_flag("--no-peers", request.alone, "Leave out the other libraries");
   app.add_flag("--overheads", request.overheads, "Measure first use, host time, streaming and scratch instead");
   CLI11_PARSE(app, argc, argv);
   onepass::bench::benchmark(request);

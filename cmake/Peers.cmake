@@ -1,4 +1,4 @@
-# NPP and OpenCV are optional rivals and oracles for the benchmark and the tests. The library never links them.
+# Optional rivals and oracles for the benchmark and the tests. The library never links them.
 
 find_package(CUDAToolkit QUIET)
 find_path(NPP_INCLUDE_DIR npp.h HINTS ${NPP_ROOT} $ENV{NPP_ROOT} ${CUDAToolkit_INCLUDE_DIRS}
@@ -7,6 +7,14 @@ if(CUDAToolkit_FOUND)
   add_library(peer_cuda INTERFACE)
   target_link_libraries(peer_cuda INTERFACE CUDA::cudart_static)
   target_compile_definitions(peer_cuda INTERFACE ONEPASS_WITH_CUDART)
+endif()
+if(TARGET CUDA::cublas AND TARGET CUDA::curand)
+  add_library(peer_cublas INTERFACE)
+  target_link_libraries(peer_cublas INTERFACE peer_cuda CUDA::cublas CUDA::curand)
+  target_compile_definitions(peer_cublas INTERFACE ONEPASS_WITH_CUBLAS)
+endif()
+if(CUDAToolkit_NVCC_EXECUTABLE AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.9)
+  find_path(CUB_INCLUDE_DIR cub/device/device_transform.cuh HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl)
 endif()
 if(CUDAToolkit_FOUND AND NPP_INCLUDE_DIR)
   add_library(peer_npp INTERFACE)
