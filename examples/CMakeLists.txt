@@ -22,6 +22,13 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+# What the region examples must find in the scene that they draw.
+set_tests_properties(example_canny PROPERTIES PASS_REGULAR_EXPRESSION "^1[3-5] connected edges")
+set_tests_properties(example_contours PROPERTIES PASS_REGULAR_EXPRESSION "10 parts with 13 contours")
+set_tests_properties(example_distances PROPERTIES PASS_REGULAR_EXPRESSION "a radius of 74;")
+set_tests_properties(example_labels PROPERTIES PASS_REGULAR_EXPRESSION "parts: 10 1 5 0;")
+set_tests_properties(example_watershed PROPERTIES PASS_REGULAR_EXPRESSION "^1[4-6] basins")
+
 if(ASIO_INCLUDE_DIR)
   target_include_directories(onepass-cameras SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
   set_tests_properties(example_cameras PROPERTIES PASS_REGULAR_EXPRESSION "camera 3 last saw the lamp at 600,400")

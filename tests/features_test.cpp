@@ -159,7 +159,8 @@ TEST_P(FeatureSteps, BadInputIsRefused) {
     EXPECT_THAT([&] { apply(gray, steps, {{"part", part}}); }, fails_with(words)) << steps;
   };
   refused("canny low=3 high=2", "canny: expected 0 <= low <= high");
-  refused("harris size=0", "size to be an integer from 1");
+  refused("canny low=1 high=2 size=4", "an odd size");
+  refused("harris window=0", "window to be an integer from 1");
   refused("hough_lines threshold=1 capacity=1 rho_step=0", "rho_step to be above 0");
   refused("hough_lines threshold=1 capacity=1 theta_step=1e-9", "cells");
   refused("hough_lines threshold=1 capacity=1 theta=[9,1]", "[least,most]");

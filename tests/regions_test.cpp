@@ -13,7 +13,8 @@ INSTANTIATE_ON_EACH_DEVICE(RegionSteps);
 
 TEST_P(RegionSteps, LabelsMatchASearch) {
   std::vector<Host> scenes = hard_scenes();
-  scenes.push_back(speckles({401, 307}, 0.4));
+  for (const Size size : {Size{531, 107}, Size{512, 70}, Size{7, 900}}) scenes.push_back(speckles(size, 0.4));
+  scenes.push_back(speckles({600, 70}, 0.03));
   for (const Host& host : scenes) {
     for (const int connectivity : {4, 8}) {
       for (const bool background : {true, false}) {
@@ -193,7 +194,7 @@ TEST_P(RegionSteps, LinesBetweenBasins) {
   EXPECT_THAT(drawn_as("black"), ElementsAre(200, 0, 9, 9, 0));
   EXPECT_THAT(drawn_as("white"), ElementsAre(200, 255, 9, 9, 255));
   EXPECT_THAT(drawn_as("contrast"), ElementsAre(200, 255, 9, 9, 0));
-  EXPECT_THAT(drawn_as("only"), ElementsAre(0, 255, 0, 0, 255));
+  EXPECT_THAT(drawn_as("only"), ElementsAre(255, 0, 255, 255, 0));
   EXPECT_THAT(apply(row_of(Type::f32, {1, not_a_number, 0, 0}), "watershed").values, ElementsAre(1, 2, 2, 2));
 }
 

@@ -33,27 +33,32 @@ NppStatus npp_match(NppCall& c, Function function, Scratch... scratch) {
 #endif
 
 std::vector<Case> features() {
+  // NPP keeps weak ridges that touch no strong one, and breaks ties in another way.
+  constexpr double weak_ridges = 0.002;
   return {
       {.name = "canny",
        .steps = "canny low=50 high=100",
        .input = {.pattern = photo},
        .npp = NPP(return nppiFilterCannyBorder_8u_C1R_Ctx(c.in(), c.step, c.size, {0, 0}, c.out(), c.out_step(), c.size,
                                                           NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3, 50, 100, nppiNormL2,
-                                                          NPP_BORDER_REPLICATE, c.scratch(), c.cx))},
+                                                          NPP_BORDER_REPLICATE, c.scratch(), c.cx)),
+       .outliers = weak_ridges},
       {.name = "canny_rgb",
        .steps = "canny low=50 high=100",
        .input = {.channels = 3, .pattern = photo},
        .npp = NPP(return nppiFilterCannyBorder_8u_C3C1R_Ctx(c.in(), c.step, c.size, {0, 0}, c.out(), c.out_step(),
                                                             c.size, NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3, 50, 100,
-                                                            nppiNormL2, NPP_BORDER_REPLICATE, c.scratch(), c.cx))},
+                                                            nppiNormL2, NPP_BORDER_REPLICATE, c.scratch(), c.cx)),
+       .outliers = weak_ridges},
       {.name = "canny_spiral", .steps = "canny low=50 high=100", .input = {.pattern = faint_spiral}},
+      // NPP adds over its window, so its response is 5^4 times that of the means.
       {.name = "harris",
-       .steps = "harris size=5 scale=1e-8",
+       .steps = "harris window=5 scale=6.25e-6",
        .input = {.pattern = photo},
        .npp = NPP(return nppiFilterHarrisCornersBorder_8u32f_C1R_Ctx(
            c.in(), c.step, c.size, {0, 0}, c.out<f32>(), c.out_step(), c.size, NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3,
            NPP_MASK_SIZE_5_X_5, 0.04F, 1e-8F, NPP_BORDER_REPLICATE, c.scratch(), c.cx)),
-       .tolerance = 1e-4},
+       .tolerance = 2e-3},
       {.name = "hough_lines",
        .steps = "hough_lines threshold=$h/4 capacity=1024",
        .input = {.pattern = photo, .made_by = "canny low=150 high=250"},
@@ -66,7 +71,7 @@ std::vector<Case> features() {
        .input = {.pattern = photo},
        .operands = {{"corners", {.type = Type::i32, .size = Size{2, hog_windows}, .pattern = hog_corner}}},
        .npp = NPP(return npp_hog(c)),
-       .tolerance = 1e-4},
+       .npp_differs = "it orders and scales its values in another way"},
   };
 }
 

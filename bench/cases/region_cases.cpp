@@ -24,8 +24,11 @@ NppStatus on_a_copy(NppCall& c, const Call& call) {
 
 NppStatus npp_label(NppCall& c) {
   return unless_capturing(c, [&] {
-    return nppiLabelMarkersUF_8u32u_C1R_Ctx(c.in(), c.step, c.out<u32>(), c.out_step(), c.size, nppiNormInf,
-                                            c.scratch(), c.cx);
+    check_npp(nppiLabelMarkersUF_8u32u_C1R_Ctx(c.in(), c.step, c.out<u32>(), c.out_step(), c.size, nppiNormInf,
+                                               c.scratch(), c.cx));
+    int count = 0;
+    return nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(c.out<u32>(), c.out_step(), c.size, static_cast<int>(c.length),
+                                                   &count, c.scratch(), c.cx);
   });
 }
 
@@ -41,7 +44,7 @@ Input bright_parts(const std::string& more = "") {
 }
 
 std::vector<Case> labels() {
-  const std::string unordered = "its labels are unordered and have gaps";
+  const std::string unordered = "it has no background, and promises no order";
   return {
       {.name = "label",
        .steps = "label",
@@ -93,7 +96,8 @@ std::vector<Case> distances() {
        .input = bright_parts(" | divide value=255 | convert type=f32"),
        .npp = NPP(return nppiSignedDistanceTransformPBA_32f_C1R_Ctx(c.in<f32>(), c.step, 0.5F, 0, 0, nullptr, 0,
                                                                     nullptr, 0, nullptr, 0, c.out<f32>(), c.out_step(),
-                                                                    c.size, c.scratch(), c.cx))},
+                                                                    c.size, c.scratch(), c.cx)),
+       .npp_differs = "beside an edge it gives 29.5, not 0.5"},
   };
 }
 
@@ -124,7 +128,9 @@ std::vector<Case> floods() {
                                      return nppiFloodFillGradient_8u_C1IR_Ctx(c.out(), c.out_step(), {3, 2}, 15, 40,
                                                                               255, nppiNormInf, c.size, nullptr,
                                                                               c.scratch(), c.cx);
-                                   }))},
+                                   })),
+       // NPP misses the pixel at 31, 0, which is in range and touches others that it fills.
+       .outliers = 2e-5},
       {.name = "flood_fill_spiral", .steps = "flood_fill x=0 y=0 value=7", .input = {.pattern = spiral}},
       {.name = "flood_mask",
        .steps = "flood_mask x=3 y=2 low=20 high=20 range=neighbour",
@@ -139,7 +145,8 @@ std::vector<Case> floods() {
                                      return nppiSegmentWatershed_8u_C1IR_Ctx(
                                          c.out(), c.out_step(), nullptr, 0, nppiNormInf,
                                          NPP_WATERSHED_SEGMENT_BOUNDARIES_NONE, c.size, c.scratch(), c.cx);
-                                   }))},
+                                   })),
+       .npp_differs = "it breaks ties and divides plateaus in another way"},
   };
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #ifndef __CUDACC_RTC__
-#include "algorithms/passes.hpp"
+#include "algorithms/prefix_counts.hpp"
 #endif
 
 namespace onepass::algorithms {

@@ -90,9 +90,17 @@ struct Match {
 constexpr int direct_rows = 8;
 
 /// A column of scores, whose pixels slide through registers.
-template <class T, class Score, class Sum>
+template <class T, class Score, class Sum, bool products_only>
 struct MatchDirectly {
   Match<T, Score> match;
+
+  static Sum add_product(Sum sum, Sum a, Sum b) {
+#ifdef __CUDACC_RTC__
+    // The product of two f32 is exact in an f64, so fusing it changes no bit.
+    if constexpr (sizeof(T) == sizeof(f32)) return __fma_rn(a, b, sum);
+#endif
+    return sum + a * b;
+  }
 
   void operator()(int x, int band, int item) const {
     const int top = band * direct_rows;
@@ -110,9 +118,10 @@ struct MatchDirectly {
           const Sum weight = match.pattern(across, down, item);
           UNROLLED(k, direct_rows) {
             const Sum pixel = pixels[(turn + k) % direct_rows];
-            products[k] += pixel * weight;
+            products[k] = add_product(products[k], pixel, weight);
+            if (products_only) continue;
             values[k] += pixel;
-            squares[k] += pixel * pixel;
+            squares[k] = add_product(squares[k], pixel, pixel);
           }
         }
       }
@@ -252,9 +261,11 @@ void match_channels(Machine& machine) {
                                 normalized};
     machine.each(sums.width, 1, SumRows<T>{match.pattern, sums});
     machine.each(1, 1, AddRows{sums});
-    if (direct) {
-      machine.each(match.scores.width, groups_of(direct_rows, match.scores.height),
-                   MatchDirectly<T, Score, Sum>{match});
+    const int bands = groups_of(direct_rows, match.scores.height);
+    if (direct && layers == 1) {
+      machine.each(match.scores.width, bands, MatchDirectly<T, Score, Sum, true>{match});
+    } else if (direct) {
+      machine.each(match.scores.width, bands, MatchDirectly<T, Score, Sum, false>{match});
     } else {
       blocks.match = match;
       match_by_tiles(machine, blocks, spectra);

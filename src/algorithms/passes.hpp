@@ -1,8 +1,9 @@
 // Algorithms that are written once for both devices, as a series of passes.
 //
 // A pass is a struct of arguments whose `operator()(x, y, item)` runs for every point of a grid, in any order and at
-// the same time. A driver is a function over a Machine, which provides scratch and runs passes: see passes_machine.hpp
-// in each back end. NVRTC compiles this text too, without the drivers.
+// the same time. A team's pass has `operator()(phase, member, team, item, shared)` instead: all of a team's members
+// finish a phase before the next begins, and they have a `Shared` to themselves. A driver is a function over a Machine,
+// which provides scratch and runs passes: see passes_machine.hpp in each back end. NVRTC compiles this text too.
 #pragma once
 
 #ifndef __CUDACC_RTC__
@@ -17,6 +18,7 @@ namespace onepass::algorithms {
 
 using u64 = unsigned long long;
 constexpr int greatest_int = 0x7fffffff;
+constexpr int team_size = 256;
 
 /// One channel of an array or of scratch. Strides are in bytes, and `data` is null for an output that nothing uses.
 template <class T>
@@ -63,14 +65,18 @@ void store_group(const Plane<T>& image, int x, int y, int item, const Bytes16& b
 // `peek` may give any value that the cell has had during the pass.
 #ifdef __CUDACC_RTC__
 inline int peek(int& cell) {
+  if (__isShared(&cell)) return *static_cast<volatile int*>(&cell);
   int value;
   asm volatile("ld.ca.s32 %0, [%1];" : "=r"(value) : "l"(&cell) : "memory");
   return value;
 }
-inline void poke(int& cell, int value) { asm volatile("st.s32 [%0], %1;" ::"l"(&cell), "r"(value) : "memory"); }
+inline void poke(int& cell, int value) { *static_cast<volatile int*>(&cell) = value; }
 inline int swap_if(int& cell, int expected, int value) { return atomicCAS(&cell, expected, value); }
 inline void add_to(i64& cell, i64 value) { atomicAdd(reinterpret_cast<u64*>(&cell), static_cast<u64>(value)); }
-inline void add_to(int& cell, int value) { atomicAdd(&cell, value); }
+template <class T>
+void add_to(T& cell, T value) {
+  atomicAdd(&cell, value);
+}
 inline void lower_to(int& cell, int value) {
   if (value < peek(cell)) atomicMin(&cell, value);
 }
@@ -131,55 +137,7 @@ struct Length {
   }
 };
 
-constexpr int scan_group = 32;
-
-/// Saturates, so that a count which is too large for any capacity still shows as one.
-inline int add_counts(int a, int b) { return static_cast<int>(lesser(static_cast<u32>(a) + b, u32{greatest_int})); }
-
-struct SumGroups {
-  Plane<int> counts;
-  Plane<int> sums;
-
-  void operator()(int group, int /*y*/, int item) const {
-    const int first = group * scan_group;
-    int sum = 0;
-    UNROLLED(k, scan_group) sum = add_counts(sum, k < counts.width - first ? counts(first + k, item) : 0);
-    sums(group, item) = sum;
-  }
-};
-
-struct SpreadGroups {
-  Plane<int> counts;
-  /// The sum before each group. With only one group, this pass writes the total there instead.
-  Plane<int> sums;
-
-  void operator()(int group, int /*y*/, int item) const {
-    const int first = group * scan_group;
-    int own[scan_group];
-    UNROLLED(k, scan_group) own[k] = k < counts.width - first ? counts(first + k, item) : 0;
-    int sum = sums.width == 1 ? 0 : sums(group, item);
-    UNROLLED(k, scan_group) {
-      if (k < counts.width - first) counts(first + k, item) = sum;
-      sum = add_counts(sum, own[k]);
-    }
-    if (sums.width == 1) sums(0, item) = sum;
-  }
-};
-
 #ifndef __CUDACC_RTC__
-/// Replaces each count with the sum of those before it, and gives the total.
-template <class Machine>
-Plane<int> sum_before(Machine& machine, const Plane<int>& counts) {
-  const auto sums = machine.template scratch<int>(groups_of(scan_group, counts.width));
-  Plane<int> total = sums;
-  if (sums.width > 1) {
-    machine.each(sums.width, 1, SumGroups{counts, sums});
-    total = sum_before(machine, sums);
-  }
-  machine.each(sums.width, 1, SpreadGroups{counts, sums});
-  return total;
-}
-
 /// What the two machines share: an opaque node's arrays as planes.
 template <class Call>
 class Arrays {

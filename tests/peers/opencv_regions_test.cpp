@@ -106,7 +106,7 @@ TEST_P(OpenCvRegions, CannyAgrees) {
       cv::Canny(slopes[0], slopes[1], edges, 50.5, 200, l2);
       EXPECT_TRUE(same(apply(host, steps + " kernel=scharr"), host_of(edges, Type::u8))) << steps;
       cv::Canny(bytes_of(host), edges, 50.5, 200, 5, l2);
-      EXPECT_TRUE(same(apply(host, steps + " kernel=sobel5"), host_of(edges, Type::u8))) << steps;
+      EXPECT_TRUE(same(apply(host, steps + " size=5"), host_of(edges, Type::u8))) << steps;
     }
   }
 }
@@ -117,7 +117,7 @@ TEST_P(OpenCvRegions, HarrisAgrees) {
     cv::Mat response;
     cv::cornerHarris(bytes_of(host), response, size, 3, 0.06, cv::BORDER_REPLICATE);
     const Host expected = host_of(response, Type::f32);
-    EXPECT_TRUE(close_to(apply(host, fmt::format("harris size={} k=0.06 scale={}", size, std::pow(1020.0, -4))),
+    EXPECT_TRUE(close_to(apply(host, fmt::format("harris window={} k=0.06 scale={}", size, std::pow(1020.0, -4))),
                          expected, 1e-5 * largest_in(expected)));
   }
 }

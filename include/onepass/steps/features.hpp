@@ -2,6 +2,7 @@
 #pragma once
 
 #include <onepass/steps/filter.hpp>
+#include <onepass/steps/kernels.hpp>
 #include <onepass/steps/regions.hpp>
 
 namespace onepass {
@@ -41,29 +42,34 @@ struct ToLines : OnImages {
 };
 }  // namespace detail
 
-enum class EdgeKernel : std::uint8_t { sobel, scharr, sobel5 };
-
 struct CannyOptions {
   Norm norm = Norm::l2;
-  EdgeKernel kernel = EdgeKernel::sobel;
+  Stencil stencil = {};
 };
 
 /// A 0/255 mask. It does not blur first.
 inline auto canny(double low, double high, const CannyOptions& options = {}) {
-  return Chain<detail::ToPlane<u8>>("canny",
-                                    {{"low", low}, {"high", high}, {"norm", options.norm}, {"kernel", options.kernel}});
+  return Chain<detail::ToPlane<u8>>("canny", {{"low", low},
+                                              {"high", high},
+                                              {"norm", options.norm},
+                                              {"kernel", options.stencil.kernel},
+                                              {"size", options.stencil.size}});
 }
 
 struct HarrisOptions {
-  int size = 3;
+  /// The side of the square that is averaged.
+  int window = 3;
   double k = 0.04;
   double scale = 1;
-  EdgeKernel kernel = EdgeKernel::sobel;
+  Stencil stencil = {};
 };
 
 inline auto harris(const HarrisOptions& options = {}) {
-  return Chain<detail::ToCornerResponse>(
-      "harris", {{"size", options.size}, {"k", options.k}, {"scale", options.scale}, {"kernel", options.kernel}});
+  return Chain<detail::ToCornerResponse>("harris", {{"window", options.window},
+                                                    {"k", options.k},
+                                                    {"scale", options.scale},
+                                                    {"kernel", options.stencil.kernel},
+                                                    {"size", options.stencil.size}});
 }
 
 struct HoughOptions {

@@ -46,6 +46,16 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
     });
   }
 
+  template <class Pass>
+  void each_team(int teams, const Pass& pass) const {
+    each(teams, 1, [pass](int team, int /*y*/, int item) {
+      typename Pass::Shared shared;
+      for (int phase = 0; phase < Pass::phases; ++phase) {
+        for (int member = 0; member < algorithms::team_size; ++member) pass(phase, member, team, item, shared);
+      }
+    });
+  }
+
   /// `poll(row, item)` gives `count` ballots, and each adds 1 to its `bin` in that row.
   template <class Poll>
   void tally(const algorithms::Plane<int>& counts, const Poll& poll) const {
@@ -62,7 +72,7 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
 
  private:
   static void in_pieces(i64 count, const std::function<void(i64 first, i64 end)>& work) {
-    tbb::parallel_for(tbb::blocked_range<i64>(0, count, 16),
+    tbb::parallel_for(tbb::blocked_range<i64>(0, count, 4),
                       [&](const auto& range) { work(range.begin(), range.end()); });
   }
 

@@ -23,6 +23,16 @@ extern "C" __global__ void RUN_PASS(PASS poll, algorithms::Plane<int> counts, in
     }
   }
 }
+#elif defined(TEAMS)
+extern "C" __global__ void __launch_bounds__(algorithms::team_size) RUN_PASS(PASS pass, int items) {
+  __shared__ PASS::Shared shared;
+  for (int item = blockIdx.z; item < items; item += gridDim.z) {
+    UNROLLED(phase, PASS::phases) {
+      pass(phase, threadIdx.x, blockIdx.x, item, shared);
+      __syncthreads();
+    }
+  }
+}
 #else
 extern "C" __global__ void RUN_PASS(PASS pass, int columns, int rows, int items) {
   const u32 x = blockIdx.x * blockDim.x + threadIdx.x;

@@ -8,21 +8,24 @@
 #include "base/math.hpp"
 #include "texts/basins.hpp"
 #include "texts/components.hpp"
+#include "texts/forest.hpp"
 #include "texts/hough_votes.hpp"
 #include "texts/match_scores.hpp"
 #include "texts/nearest_sites.hpp"
 #include "texts/outlines.hpp"
 #include "texts/pass_kernels.hpp"
 #include "texts/passes.hpp"
+#include "texts/prefix_counts.hpp"
 #include "texts/region_totals.hpp"
 #include "texts/tile_fourier.hpp"
 
 namespace onepass::cuda {
 
 Entry PassMachine::entry_for(const std::type_info& pass, const std::string& definitions) {
-  static const std::string& text = *new std::string(
-      std::string(texts::passes) + texts::components + texts::basins + texts::region_totals + texts::nearest_sites +
-      texts::outlines + texts::hough_votes + texts::tile_fourier + texts::match_scores + texts::pass_kernels);
+  static const std::string& text =
+      *new std::string(std::string(texts::passes) + texts::prefix_counts + texts::forest + texts::components +
+                       texts::basins + texts::region_totals + texts::nearest_sites + texts::outlines +
+                       texts::hough_votes + texts::tile_fourier + texts::match_scores + texts::pass_kernels);
   const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(pass.name(), nullptr, nullptr, nullptr),
                                                     std::free);
   if (!name) throw std::bad_alloc();
@@ -42,7 +45,7 @@ Grid PassMachine::grid_over(int columns, int rows) const {
   const i64 x = ceil_div(columns, across);
   const i64 most_rows =
       std::min<i64>(ceil_div(blocks_per_multiprocessor * launcher_.multiprocessors(), x), max_grid_rows);
-  return {{x, std::min(ceil_div(rows, down), most_rows), std::min<i64>(items(), max_grid_rows)}, {across, down}};
+  return {{x, std::min(ceil_div(rows, down), most_rows), layers()}, {across, down}};
 }
 
 Grid PassMachine::tally_grid(int bins, int rows) const {
@@ -51,7 +54,7 @@ Grid PassMachine::tally_grid(int bins, int rows) const {
   constexpr i64 blocks_per_multiprocessor = 4;
   const i64 lines = i64{rows} * std::max(items(), 1);
   return {{ceil_div(blocks_per_multiprocessor * launcher_.multiprocessors(), lines), std::min<i64>(rows, max_grid_rows),
-           std::min<i64>(items(), max_grid_rows)},
+           layers()},
           {threads, 1},
           std::min(bins, most_bins) * static_cast<int>(sizeof(int))};
 }

@@ -34,6 +34,12 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
     launcher_.launch(entry, grid_over(columns, rows), pass, columns, rows, items());
   }
 
+  template <class Pass>
+  void each_team(int teams, const Pass& pass) {
+    static const Entry& entry = *new Entry(entry_for(typeid(Pass), "#define TEAMS\n"));
+    launcher_.launch(entry, {{teams, 1, layers()}, {algorithms::team_size, 1}}, pass, items());
+  }
+
   /// `poll(row, item)` gives `count` ballots, and each adds 1 to its `bin` in that row.
   template <class Poll>
   void tally(const algorithms::Plane<int>& counts, const Poll& poll) {
@@ -44,6 +50,7 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
 
  private:
   static Entry entry_for(const std::type_info& pass, const std::string& definitions);
+  i64 layers() const { return std::min<i64>(items(), max_grid_rows); }
   Grid grid_over(int columns, int rows) const;
   Grid tally_grid(int bins, int rows) const;
 

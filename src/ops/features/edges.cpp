@@ -1,47 +1,33 @@
 // Canny's edges and Harris's corners. Up to the hysteresis, both are windows that fuse.
 #include <cmath>
-#include <onepass/steps/features.hpp>
 
 #include "ops/families.hpp"
 #include "ops/features/slope.hpp"
-#include "ops/filter/window.hpp"
+#include "ops/filter/stencil.hpp"
 #include "ops/regions/links.hpp"
 
 namespace onepass::ops {
 namespace {
 
 struct SlopeSpec {
-  EdgeKernel kernel;
+  Slopes slopes;
   Norm norm;
 };
 
 Slope slope_at(Scope& scope) {
-  const auto [kernel, norm] = scope.options<SlopeSpec>();
-  return steepest_of(scope, norm, [&, kernel = kernel](int c) {
-    // From the centre outwards.
-    const std::vector<int> smooth = kernel == EdgeKernel::sobel    ? std::vector{2, 1}
-                                    : kernel == EdgeKernel::scharr ? std::vector{10, 3}
-                                                                   : std::vector{6, 4, 1};
-    const auto level = [&](const std::function<Value(int)>& at) {
-      Value sum = at(0) * smooth[0];
-      for (int k = 1; k < std::ssize(smooth); ++k) sum = fma(at(-k) + at(k), smooth[k], sum);
-      return sum;
-    };
-    const auto rise = [&](const std::function<Value(int)>& at) {
-      return smooth.size() == 2 ? at(1) - at(-1) : fma(at(1) - at(-1), 2, at(2) - at(-2));
-    };
-    const auto tap = [&](int dx, int dy) { return cast(scope.tap(c, dx, dy), ir::real_of(scope.format(0).type)); };
-    return std::array{level([&](int dy) { return rise([&](int dx) { return tap(dx, dy); }); }),
-                      rise([&](int dy) { return level([&](int dx) { return tap(dx, dy); }); })};
+  const auto spec = scope.options<SlopeSpec>();
+  return steepest_of(scope, spec.norm, [&](int c) {
+    return std::array{derivative_of(scope, spec.slopes, c, 1, 0), derivative_of(scope, spec.slopes, c, 0, 1)};
   });
 }
 
 AnyExpr from_slopes(const AnyExpr& input, const Arguments& arguments, Norm norm, int channels, graph::Formula formula) {
-  const auto kernel = arguments.choice<EdgeKernel>("kernel");
-  const i64 side = kernel == EdgeKernel::sobel5 ? 5 : 3;
+  const Slopes slopes{arguments.choice<Smoothing>("kernel"), ir::real_of(input.shape().type)};
+  const i64 side = arguments.integer("size", 3, slopes.kernel == Smoothing::sobel ? 7 : 3);
+  if (side % 2 == 0) fail("expected an odd size, got {}", side);
   Draft draft = draft_neighbourhood({}, input, {side, side}, formula);
-  draft.node.shape = image_for(input, ir::real_of(input.shape().type) == Scalar::f32 ? Type::f32 : Type::f64, channels);
-  return draft.finish(SlopeSpec{kernel, norm});
+  draft.node.shape = image_for(input, float_type(slopes.real), channels);
+  return draft.finish(SlopeSpec{slopes, norm});
 }
 
 enum Sector { across, down, falling, rising };
@@ -51,39 +37,47 @@ Pixel sector_formula(Scope& scope) {
   constexpr double tan_22_5_degrees = 13573.0 / 32768;
   const auto [dx, dy, strength] = slope_at(scope);
   const Value edge = abs(dx) * tan_22_5_degrees;
-  const Value diagonal = select((dx < 0) ^ (dy < 0), Value(int{rising}).like(dx), int{falling});
+  const Value diagonal = select(dx * dy < 0, Value(int{rising}).like(dx), int{falling});
   return {strength, select(abs(dy) < edge, int{across}, select(fma(abs(dx), -2, abs(dy)) > edge, int{down}, diagonal))};
 }
 
-/// 0, or for a ridge, 1 above the low threshold and 2 above the high one.
+/// The members are the ridges above the low threshold, and those above the high one are marked.
 Pixel ridge_formula(Scope& scope) {
   const Value own = scope.tap(0, 0, 0);
-  const auto beats = [&](int dx, int dy, bool or_equals) {
-    Value wins = or_equals ? own >= scope.tap(0, dx, dy) : own > scope.tap(0, dx, dy);
-    if (dx != 0) wins = wins | equal(scope.x(), dx < 0 ? 0 : scope.width() - 1);
-    if (dy != 0) wins = wins | equal(scope.y(), dy < 0 ? 0 : scope.height() - 1);
-    return wins;
+  // Beyond the image the strength is 0.
+  const auto unless_at = [&](const Value& position, const Value& edge) {
+    return select(equal(position, edge), scope.constant(own.type(), 0), 1);
   };
-  const auto peaks = [&](Sector sector, int dx, int dy) {
-    return equal(scope.tap(1, 0, 0), int{sector}) & beats(-dx, -dy, false) & beats(dx, dy, dx == 0 || dy == 0);
+  const auto strength = [&](int dx, int dy) {
+    return dx == 0 ? scope.tap(0, 0, dy) : scope.tap(0, dx, dy) * unless_at(scope.x(), dx < 0 ? 0 : scope.width() - 1);
   };
-  const Value ridge = peaks(across, 1, 0) | peaks(down, 0, 1) | peaks(falling, 1, 1) | peaks(rising, -1, 1);
-  const auto above = [&](int slot) { return own > scope.number(slot, own.type()); };
-  return {select(ridge & above(0), value_if(scope, above(1), 1) + 1, 0)};
+  const std::array rows{unless_at(scope.y(), 0), unless_at(scope.y(), scope.height() - 1)};
+  // Depending on the row puts its tests off until the window's last row, so that one value waits, not one per test.
+  const Value sector = fma(rows[0], 0, scope.tap(1, 0, 0));
+  const auto rival = [&](int side) {
+    const Value slanted = select(equal(sector, int{falling}), strength(side, side), strength(-side, side));
+    return select(equal(sector, int{across}), strength(side, 0),
+                  select(equal(sector, int{down}), strength(0, side), slanted) * rows[side < 0 ? 0 : 1]);
+  };
+  const Value ridge = (own > max(rival(-1), scope.number(0, own.type()))) &
+                      ((own > rival(1)) | (equal(own, rival(1)) & (sector <= int{down})));
+  return adjacent_links(scope, 8, ridge, own > scope.number(1, own.type()));
 }
 
 AnyExpr canny(const AnyExpr& input, const Arguments& arguments) {
+  require_indexable(input.shape());
   const double low = arguments.real("low");
   const double high = arguments.real("high");
   if (low < 0 || low > high) fail("expected 0 <= low <= high, got {} and {}", low, high);
   const auto norm = arguments.choice<Norm>("norm");
-  Draft draft = draft_neighbourhood({}, from_slopes(input, arguments, norm, 2, sector_formula), {3, 3}, ridge_formula);
+  Draft draft = draft_neighbourhood(arguments.step(), from_slopes(input, arguments, norm, 2, sector_formula), {3, 3},
+                                    ridge_formula);
   draft.node.shape = image_for(input, Type::u8);
   for (const double threshold : {low, high}) {
     const double strength = norm == Norm::l1 ? threshold : threshold * threshold;
     draft.add_number(is_integer(input.shape().type) ? std::floor(strength) : strength);
   }
-  return hysteresis(arguments.step(), draft.finish(), 8);
+  return mask_marked(arguments.step(), draft.finish());
 }
 
 Pixel products_formula(Scope& scope) {
@@ -100,33 +94,33 @@ Pixel response_formula(Scope& scope) {
 
 AnyExpr harris(const AnyExpr& input, const Arguments& arguments) {
   const AnyExpr means = from_slopes(input, arguments, Norm::l2, 3, products_formula) |
-                        AnyChain("box", {{"size", arguments.integer("size", 1, max_window_side)}});
+                        AnyChain("box", {{"size", arguments.integer("window", 1, max_window_side)}});
   Draft draft(arguments.step(), Kind::map, means, response_formula);
   draft.set_channels(1, Order::unnamed);
   draft.node.numbers = {arguments.real("k"), arguments.real("scale")};
   return draft.finish();
 }
 
-constexpr std::array<std::string_view, 3> kernel_names{"sobel", "scharr", "sobel5"};
 constexpr std::array<std::string_view, 2> norm_names{"l1", "l2"};
 
 std::vector<Descriptor> steps() {
-  const Parameter kernel{"kernel", "the gradient's: 3x3, or 5x5 for sobel5", "sobel", kernel_names};
   return {
       {"canny",
        "A u8 mask of thin edges. A colour pixel takes the gradient of its strongest channel.",
        {{"low", "an edge goes on while its gradient is above this"},
         {"high", "and is above this somewhere"},
         {"norm", "of the gradient", "l2", norm_names},
-        kernel},
+        smoothing_parameter,
+        stencil_size_parameter},
        {"nppiFilterCanny"},
        canny},
       {"harris",
        "The corner response det - k * trace^2 of the gradient's mean products: f32, or f64 for f64 and wide integers.",
-       {{"size", "the side of the window that is averaged", "3"},
+       {{"window", "the side of the square that is averaged", "3"},
         {"k", "the weight of the trace", "0.04"},
         {"scale", "a factor for the response", "1"},
-        kernel},
+        smoothing_parameter,
+        stencil_size_parameter},
        {"nppiFilterHarrisCorners"},
        harris},
   };

@@ -18,39 +18,43 @@ constexpr i64 max_side = 256;
 
 Value whole(Scope& scope, HogSlot slot) { return assume(scope.number(slot, Scalar::i32), 1, max_image_side); }
 
-/// The magnitude of the channel with the largest, and its direction in bins, from the first bin's centre.
+/// The magnitude of the strongest channel's gradient, and its direction in bins from the first one's centre. There is a
+/// column for each cell, and a row for each of a cell's pixels in each window. Input 1 has the windows' corners.
 Pixel gradient_formula(Scope& scope) {
+  const Value side = whole(scope, cell_slot);
+  const Value line = scope.y() / side;
+  const Value window = line / side;
+  const Value row = scope.x() / whole(scope, across_slot);
+  const auto corner = [&](int axis) { return clamp(scope.read(1, axis, window)[0], -max_image_side, max_image_side); };
+  const Value x = (scope.x() - row * whole(scope, across_slot)) * side + (corner(0) + scope.y() - line * side);
+  const Value y = row * side + (corner(1) + line - window * side);
   const auto slope = [&](int c, int dx, int dy) {
-    const Scalar real = ir::real_of(scope.format(0).type);
-    return cast(cast(scope.tap(c, dx, dy), real) - cast(scope.tap(c, -dx, -dy), real), Scalar::f32);
+    const auto at = [&](int sign) {
+      return cast(read_bordered(scope, {}, x + sign * dx, y + sign * dy)[c], ir::real_of(scope.format(0).type));
+    };
+    return cast(at(1) - at(-1), Scalar::f32);
   };
   const Slope steepest = steepest_of(scope, Norm::l2, [&](int c) {
     return std::array{slope(c, 1, 0), slope(c, 0, 1)};
   });
   const Value half_turns = atan2(steepest.dy, steepest.dx) * std::numbers::inv_pi;
-  return {sqrt(steepest.strength), (half_turns - floor(half_turns)) * scope.number(bins_slot, Scalar::f32) - 0.5};
+  const Value inside = equal(x, fold(x, scope.width(0))) & equal(y, fold(y, scope.height(0)));
+  return {select(inside, sqrt(steepest.strength), 0),
+          (half_turns - floor(half_turns)) * scope.number(bins_slot, Scalar::f32) - 0.5};
 }
 
 Pixel zero_state(Scope& scope) { return {scope.constant(Scalar::f32, 0)}; }
 Pixel last_state(Scope& scope) { return {scope.state(0, Scalar::f32)}; }
 
-/// A row per window, with the bins of each cell. Input 1 has the windows' corners.
+/// A row per window, with the bins of each cell.
 Pixel add_to_bin(Scope& scope) {
   const Value cell = scope.x() / whole(scope, bins_slot);
   const Value bin = scope.x() - cell * whole(scope, bins_slot);
-  const Value row = cell / whole(scope, across_slot);
-  const auto position = [&](int axis, const Value& index, const Value& counter) {
-    const Value corner = clamp(scope.read(1, axis, scope.y())[0], -2 * max_image_side, max_image_side);
-    return corner + index * whole(scope, cell_slot) + counter;
-  };
-  const Value x = position(0, cell - row * whole(scope, across_slot), scope.inner_counter());
-  const Value y = position(1, row, scope.outer_counter());
-  const Value inside_x = fold(x, scope.width(0));
-  const Value inside_y = fold(y, scope.height(0));
-  const Pixel gradient = scope.read(0, inside_x, inside_y);
+  const Value pixels = whole(scope, cell_slot) * whole(scope, cell_slot);
+  const Pixel gradient = scope.read(0, cell, scope.y() * pixels + scope.inner_counter());
   const Value apart = abs(gradient[1] - cast(bin, Scalar::f32));
   const Value share = max(1 - min(apart, scope.number(bins_slot, Scalar::f32) - apart), 0);
-  return {scope.state(0, Scalar::f32) + select(equal(x, inside_x) & equal(y, inside_y), gradient[0] * share, 0)};
+  return {fma(gradient[0], share, scope.state(0, Scalar::f32))};
 }
 
 /// Where a row of a block's cells starts among its window's bins.
@@ -78,20 +82,15 @@ Pixel descriptor_formula(Scope& scope) {
 
 /// An i32 image with a row of x, y for each window.
 AnyExpr corners_of(const AnyExpr& input, const Arguments& arguments) {
-  const Operand& at = arguments["at"];
-  for (const Number number : at.numbers) {
+  for (const Number number : arguments["at"].numbers) {
     if (number != std::rint(number)) fail("expected at to hold integers, got {}", static_cast<double>(number));
   }
-  const AnyExpr corners =
-      at.array
-          ? arguments.array("at")
-          : graph::make_expr(std::make_shared<const graph::Table>(
-                Type::i32, arguments.matrix_size("at"), std::vector<double>(at.numbers.begin(), at.numbers.end())));
+  const AnyExpr corners = matrix_array(arguments, "at", Type::i32);
   const Shape& shape = corners.shape();
   if (shape.width != 2 || shape.channels != 1 || !is_integer(shape.type))
     fail("expected at to have a row of two integers, x and y, for each window, got {}", to_string(shape));
   require_same_items("at", shape, input.shape());
-  return converted_to(corners, Type::i32);
+  return converted_to(Type::i32, corners);
 }
 
 AnyExpr hog(const AnyExpr& input, const Arguments& arguments) {
@@ -109,21 +108,22 @@ AnyExpr hog(const AnyExpr& input, const Arguments& arguments) {
          window.height);
   const i64 blocks = (cells.width - block + 1) * (cells.height - block + 1);
   const AnyExpr corners = corners_of(input, arguments);
-  const auto finish = [&](Draft& draft, i64 width) {
+  const i64 windows = corners.shape().height;
+  const auto finish = [&](Draft& draft, Size size, int channels = 1) {
     draft.node.numbers.assign({Number(bins), Number(cell), Number(block), Number(cells.width)});
-    if (width != 0) draft.node.shape = shape_for(input, Type::f32, Form::image, {width, corners.shape().height});
+    draft.node.shape = shape_for(input, Type::f32, Form::image, size, channels);
     return draft.finish();
   };
 
-  Draft gradient = draft_neighbourhood({}, input, {3, 3}, gradient_formula);
-  gradient.node.shape = image_for(input, Type::f32, 2);
-  Draft binned = draft_loop({}, finish(gradient, 0), {cell, cell}, zero_state, add_to_bin, last_state);
-  binned.add_input(corners);
-  const AnyExpr histograms = finish(binned, cells.width * cells.height * bins);
-  Draft squares = draft_loop({}, histograms, {block * bins, block}, zero_state, add_square, last_state);
+  Draft gradient(arguments.step(), Kind::map, input, gradient_formula);
+  gradient.add_input(corners);
+  Draft binned = draft_loop(arguments.step(), finish(gradient, {cells.width * cells.height, cell * cell * windows}, 2),
+                            {cell * cell, 1}, zero_state, add_to_bin, last_state);
+  const AnyExpr histograms = finish(binned, {cells.width * cells.height * bins, windows});
+  Draft squares = draft_loop(arguments.step(), histograms, {block * bins, block}, zero_state, add_square, last_state);
   Draft descriptors(arguments.step(), Kind::map, histograms, descriptor_formula);
-  descriptors.add_input(finish(squares, blocks));
-  return finish(descriptors, blocks * block * block * bins);
+  descriptors.add_input(finish(squares, {blocks, windows}));
+  return finish(descriptors, {blocks * block * block * bins, windows});
 }
 
 std::vector<Descriptor> steps() {

@@ -6,6 +6,7 @@
 #include "algorithms/match_scores.hpp"
 #include "base/math.hpp"
 #include "ops/families.hpp"
+#include "ops/filter/window.hpp"
 #include "ops/kept_alpha.hpp"
 #include "ops/regions/links.hpp"
 
@@ -67,7 +68,7 @@ AnyExpr match_template(const AnyExpr& given, const Arguments& arguments) {
     return mode == MatchMode::valid ? 0 : mode == MatchMode::same ? side / 2 : side - 1;
   };
   const int growth = static_cast<int>(mode) - static_cast<int>(MatchMode::same);
-  const Type type = image.type == Type::u8 ? Type::u8 : ir::real_of(image.type) == Scalar::f32 ? Type::f32 : Type::f64;
+  const Type type = image.type == Type::u8 ? Type::u8 : float_type(ir::real_of(image.type));
   Shape scores = image;
   scores.form = Form::image;
   scores.type = type == Type::f64 ? Type::f64 : Type::f32;
@@ -88,7 +89,7 @@ AnyExpr match_template(const AnyExpr& given, const Arguments& arguments) {
   numbers[tile_height_slot] = height_bits;
   return run_algorithm(
       arguments.step(), "match_template",
-      {converted_to(input, type), converted_to(pattern, type), twiddles(std::max(width_bits, height_bits))}, numbers,
+      {converted_to(type, input), converted_to(type, pattern), twiddles(std::max(width_bits, height_bits))}, numbers,
       {scores})[0];
 }
 

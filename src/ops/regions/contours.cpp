@@ -39,14 +39,14 @@ Pixel crossing_formula(Scope& scope) {
 AnyExpr subpixel_contours(const AnyExpr& input, const Arguments& arguments) {
   require_one_channel(input.shape());
   const double level = arguments.real("level");
-  Draft above({}, Kind::map, input, [](Scope& scope) {
+  Draft above(arguments.step(), Kind::map, input, [](Scope& scope) {
     const Value value = cast(scope.read(0)[0], Scalar::f64);
     return Pixel{select(value > scope.number(0, Scalar::f64), scope.constant(Scalar::i32, 1), 0)};
   });
   above.node.shape.type = Type::i32;
   above.add_number(level);
   const std::vector<AnyExpr> traced = trace(above.finish(), arguments, false);
-  Draft points({}, Kind::map, traced.back(), crossing_formula);
+  Draft points(arguments.step(), Kind::map, traced.back(), crossing_formula);
   points.node.shape.type = Type::f32;
   points.set_channels(2, Order::unnamed);
   points.add_input(input);

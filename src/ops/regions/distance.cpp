@@ -39,8 +39,8 @@ Site read_site(Scope& scope, int input) {
 }
 
 template <bool relative>
-AnyExpr site_image(const AnyExpr& offsets) {
-  Draft draft({}, Kind::map, offsets, [](Scope& scope) -> Pixel {
+AnyExpr site_image(std::string_view step, const AnyExpr& offsets) {
+  Draft draft(step, Kind::map, offsets, [](Scope& scope) -> Pixel {
     const auto [dx, dy, found] = read_site(scope, 0);
     if (relative) return {dx, select(found, dy, 0)};
     return {select(found, scope.x() + dx, -1), select(found, scope.y() + dy, -1)};
@@ -51,8 +51,9 @@ AnyExpr site_image(const AnyExpr& offsets) {
 
 AnyExpr voronoi(const AnyExpr& input, const Arguments& arguments) {
   const auto [distance, offsets] = nearest_zero(arguments.step(), input);
-  return graph::make_bundle(
-      {{"distance", distance}, {"site", site_image<false>(offsets)}, {"offset", site_image<true>(offsets)}});
+  return graph::make_bundle({{"distance", distance},
+                             {"site", site_image<false>(arguments.step(), offsets)},
+                             {"offset", site_image<true>(arguments.step(), offsets)}});
 }
 
 enum CoverageSlot { low_slot, span_slot };
@@ -84,7 +85,7 @@ AnyExpr signed_distance(const AnyExpr& input, const Arguments& arguments) {
   const double high = arguments.real("high");
   if (low >= high) fail("expected low to be below high, got {} and {}", low, high);
   const auto draft_on_coverage = [&](Type type, graph::Formula formula) {
-    Draft draft({}, Kind::map, input, formula);
+    Draft draft(arguments.step(), Kind::map, input, formula);
     draft.node.shape = image_for(input, type);
     draft.node.numbers = {low, high - low};
     return draft;

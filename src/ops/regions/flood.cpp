@@ -3,7 +3,6 @@
 #include <cmath>
 #include <onepass/steps/regions.hpp>
 
-#include "ops/border.hpp"
 #include "ops/families.hpp"
 #include "ops/regions/links.hpp"
 
@@ -45,9 +44,10 @@ Value in_range(Scope& scope, const Pixel& pixel, const Pixel& centre) {
   return all;
 }
 
-Pixel grades_formula(Scope& scope) {
+Pixel in_range_links(Scope& scope) {
   const Pixel seed = scope.read(0, scope.number(x_slot, Scalar::i32), scope.number(y_slot, Scalar::i32));
-  return {select(in_range(scope, scope.read(0), seed), value_if(scope, is_seed(scope), 1) + 1, 0)};
+  return adjacent_links(scope, scope.options<FloodSpec>().connectivity, in_range(scope, scope.read(0), seed),
+                        is_seed(scope));
 }
 
 Pixel similar_links(Scope& scope) {
@@ -74,33 +74,25 @@ AnyExpr flood_mask(const AnyExpr& input, const Arguments& arguments) {
   require_indexable(input.shape());
   const auto range = arguments.choice<FloodRange>("range");
   check_range(range, arguments["low"], arguments["high"]);
-  const bool floats = range == FloodRange::neighbour;
-  Draft draft = floats ? draft_links({}, input, similar_links) : Draft({}, Kind::map, input, grades_formula);
+  Draft draft = range == FloodRange::neighbour ? draft_links(arguments.step(), input, similar_links)
+                                               : Draft(arguments.step(), Kind::map, input, in_range_links);
   draft.node.shape = image_for(input, Type::u8);
   draft.add_number(arguments.integer("x", 0, input.shape().width - 1));
   draft.add_number(arguments.integer("y", 0, input.shape().height - 1));
   const FloodSpec spec{range, connectivity_of(arguments), draft.add_operand("low", arguments["low"]),
                        draft.add_operand("high", arguments["high"])};
-  const AnyExpr made = draft.finish(spec);
-  return floats ? mask_marked(arguments.step(), made) : hysteresis(arguments.step(), made, spec.connectivity);
+  return mask_marked(arguments.step(), draft.finish(spec));
 }
 
-AnyExpr painted(std::string_view step, const AnyExpr& image, const AnyExpr& mask, const Operand& colour) {
-  Draft draft(step, Kind::map, image, [](Scope& scope) {
-    const Pixel pixel = scope.read(0);
-    const Pixel paint = to_elements(read_operand(scope, scope.options<OperandRef>()), scope.format().type);
-    const Value chosen = scope.read(1)[0] > 0;
-    return per_channel(scope.format().channels, [&](int c) { return select(chosen, paint[c], pixel[c]); });
-  });
-  draft.add_input(mask);
-  return draft.finish(add_colour(draft, colour));
+AnyExpr painted(const AnyExpr& image, const AnyExpr& mask, const Operand& colour) {
+  return image | AnyChain("fill", {{"value", colour}}) | AnyChain("where", {{"mask", mask}, {"otherwise", image}});
 }
 
 AnyExpr flood_fill(const AnyExpr& input, const Arguments& arguments) {
   const AnyExpr mask = flood_mask(input, arguments);
-  AnyExpr filled = painted(arguments.step(), input, mask, arguments["value"]);
+  AnyExpr filled = painted(input, mask, arguments["value"]);
   if (!arguments.has("boundary")) return filled;
-  return painted({}, filled, mask | AnyChain("boundaries"), arguments["boundary"]);
+  return painted(filled, mask | AnyChain("boundaries", {{"connectivity", 8}}), arguments["boundary"]);
 }
 
 constexpr std::array<std::string_view, 3> range_names{"seed", "absolute", "neighbour"};

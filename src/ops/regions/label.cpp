@@ -16,7 +16,8 @@ Pixel equal_links(Scope& scope) {
 }
 
 AnyExpr label(const AnyExpr& input, const Arguments& arguments) {
-  Draft links = draft_links({}, input, arguments.choice<bool>("background") ? equal_links<true> : equal_links<false>);
+  Draft links = draft_links(arguments.step(), input,
+                            arguments.choice<bool>("background") ? equal_links<true> : equal_links<false>);
   return run_algorithm(arguments.step(), "label_components", {links.finish(connectivity_of(arguments))}, {},
                        {image_for(input, Type::i32)})[0];
 }

@@ -1,6 +1,6 @@
 #include "ops/regions/links.hpp"
 
-#include "algorithms/components.hpp"
+#include "algorithms/forest.hpp"
 #include "base/element.hpp"
 #include "ops/filter/window.hpp"
 
@@ -49,16 +49,12 @@ AnyExpr bundle_lists(const std::vector<AnyExpr>& results, const std::vector<std:
   return graph::make_bundle(parts);
 }
 
-AnyExpr converted_to(const AnyExpr& input, Type type) {
-  return input.shape().type == type ? input : input | AnyChain("convert", {{"type", type}});
-}
-
 AnyExpr as_labels(const AnyExpr& input) {
   const Shape& shape = input.shape();
   require_indexable(shape);
   require_one_channel(shape);
   if (!holds_range(Type::i32, shape.type)) fail("expected labels that an i32 holds, got {}", to_string(shape));
-  return converted_to(input, Type::i32);
+  return converted_to(Type::i32, input);
 }
 
 AnyExpr as_mask(const AnyExpr& input) {
@@ -111,16 +107,15 @@ Pixel encode_links(Scope& scope, int connectivity, const Value& member, const Va
   return {member.is_literal() ? links : select(member, links, 0)};
 }
 
-AnyExpr mask_marked(std::string_view step, const AnyExpr& links) {
-  return run_algorithm(step, "mask_marked_components", {links}, {}, {links.shape()})[0];
+Pixel adjacent_links(Scope& scope, int connectivity, const Value& member, const Value& marked) {
+  using namespace algorithms;
+  const int diagonals = connectivity == 8 ? 1 << up_left_bit | 1 << up_right_bit : 0;
+  const int links = 1 << member_bit | 1 << left_bit | 1 << up_bit | diagonals;
+  return {select(member, select(marked, scope.constant(Scalar::f32, links | 1 << marked_bit), links), 0)};
 }
 
-AnyExpr hysteresis(std::string_view step, const AnyExpr& grades, u8 connectivity) {
-  Draft draft = draft_links({}, grades, [](Scope& scope) {
-    const auto member = [&](int dx, int dy) { return scope.tap(0, dx, dy) > 0; };
-    return encode_links(scope, scope.options<u8>(), member(0, 0), scope.tap(0, 0, 0) > 1, member);
-  });
-  return mask_marked(step, draft.finish(connectivity));
+AnyExpr mask_marked(std::string_view step, const AnyExpr& links) {
+  return run_algorithm(step, "mask_marked_components", {links}, {}, {links.shape()})[0];
 }
 
 }  // namespace onepass::ops

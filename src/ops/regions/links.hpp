@@ -36,7 +36,6 @@ std::vector<AnyExpr> run_listing(std::string_view step, std::string_view algorit
 /// Names the results of `run_listing`.
 AnyExpr bundle_lists(const std::vector<AnyExpr>& results, const std::vector<std::string_view>& names);
 
-AnyExpr converted_to(const AnyExpr& input, Type type);
 /// Refuses what is not one channel of integers that an i32 holds.
 AnyExpr as_labels(const AnyExpr& input);
 /// A u8 image that is 0 where all channels are.
@@ -53,14 +52,15 @@ Value is_zero(const Pixel& pixel);
 /// `value` where the condition holds and else 0, in the carrier of the small integers.
 Value value_if(Scope& scope, const Value& condition, int value);
 
-/// `linked(dx, dy)` says whether a member is linked to that neighbour, which must then be a member too.
-/// `member` may be the literal true, and `marked` the literal false.
+/// `linked(dx, dy)` says whether a member is linked to that neighbour, if that is a member too. `member` may be the
+/// literal true, and `marked` the literal false.
 Pixel encode_links(Scope& scope, int connectivity, const Value& member, const Value& marked,
                    const std::function<Value(int dx, int dy)>& linked);
 
+/// Likewise, where all neighbours that are members are linked. Any kind of node can give these.
+Pixel adjacent_links(Scope& scope, int connectivity, const Value& member, const Value& marked);
+
 /// A 0/255 mask of the components that have a marked pixel.
 AnyExpr mask_marked(std::string_view step, const AnyExpr& links);
-/// From u8 grades: the pixels of 1 or 2 that are connected to one of 2.
-AnyExpr hysteresis(std::string_view step, const AnyExpr& grades, u8 connectivity);
 
 }  // namespace onepass::ops

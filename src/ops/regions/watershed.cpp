@@ -9,10 +9,12 @@
 
 namespace onepass::ops {
 namespace {
-using algorithms::flat_flow;
 using algorithms::neighbour_dx;
 using algorithms::neighbour_dy;
 using algorithms::neighbours;
+
+/// A pixel's flow is the neighbour that it drains to, or this plus a bit for each neighbour of its own height.
+constexpr int flat_flow = 256;
 
 Pixel flow_formula(Scope& scope) {
   // The min makes NaN the highest value.
@@ -34,11 +36,12 @@ Pixel flow_formula(Scope& scope) {
 
 Pixel flow_links(Scope& scope) {
   const Value own = scope.tap(0, 0, 0);
-  return encode_links(scope, scope.options<u8>(), true, false, [&](int dx, int dy) {
+  const Pixel links = encode_links(scope, scope.options<u8>(), true, false, [&](int dx, int dy) {
     const int k = 3 * (dy + 1) + dx + 1;
     const Value other = scope.tap(0, dx, dy);
     return equal(own, k) | equal(other, neighbours - 1 - k) | (min(own, other) >= flat_flow);
   });
+  return {links[0] + value_if(scope, own >= flat_flow, 1 << algorithms::flat_bit), clamp(own - flat_flow, 0, 255)};
 }
 
 /// Each pixel's label, or the raster index of its basin's minimum.
@@ -49,8 +52,9 @@ AnyExpr basins(const AnyExpr& input, const Arguments& arguments, bool by_minima)
   draft.node.shape = image_for(input, Type::i16);
   const AnyExpr flows =
       draft.finish(WindowSpec{add_border(draft, Border::constant, highest_of(input.shape().type)), connectivity});
-  return run_algorithm(arguments.step(), "find_basins",
-                       {draft_links({}, flows, flow_links).finish(connectivity), flows}, {by_minima ? 1.0 : 0.0},
+  Draft links = draft_links(arguments.step(), flows, flow_links);
+  links.set_channels(2, Order::unnamed);
+  return run_algorithm(arguments.step(), "find_basins", {links.finish(connectivity)}, {by_minima ? 1.0 : 0.0},
                        {image_for(input, Type::i32)})[0];
 }
 
@@ -73,12 +77,12 @@ Pixel segments_formula(Scope& scope) {
     case SegmentBoundary::white: return {select(inner, level, white)};
     case SegmentBoundary::contrast:
       return {select(inner, level, select(level > (is_integer(type) ? std::floor(brightest / 2) : 0.5), black, white))};
-    default: return {select(inner, black, white)};
+    default: return {select(inner, white, black)};
   }
 }
 
 AnyExpr watershed_segments(const AnyExpr& input, const Arguments& arguments) {
-  Draft draft({}, Kind::map, input, segments_formula);
+  Draft draft(arguments.step(), Kind::map, input, segments_formula);
   draft.add_input(basins(input, arguments, true));
   return draft.finish(arguments.choice<SegmentBoundary>("boundary"));
 }

@@ -1,0 +1,146 @@
+// Union-find over runs of pixels, which are counted in raster order and handled 32 to a word.
+//
+// A root is the first run of its component, whatever the order of the unions, which makes results deterministic. Paths
+// are halved as they are followed, so the time hardly depends on a component's shape.
+#pragma once
+
+#ifndef __CUDACC_RTC__
+#include "algorithms/passes.hpp"
+#endif
+
+namespace onepass::algorithms {
+
+/// The bits of a pixel's byte of links, and then more rows of a forest. A link counts only between two members.
+enum LinkBit {
+  member_bit,
+  marked_bit,
+  left_bit,
+  up_bit,
+  up_left_bit,
+  up_right_bit,
+  link_bits,
+  /// The first pixel of each run. No run crosses into the next word.
+  start_bit = link_bits,
+  /// A bit per run, not per pixel.
+  root_bit,
+  /// A row for each kind of link, from `left_bit` on, with those that leave their tile.
+  deferred_bit,
+  forest_rows = deferred_bit + link_bits - left_bit
+};
+
+/// The root of every component that has a marked pixel.
+constexpr int marked_root = -1;
+
+/// The pixels from the lowest bit of `starts` up to the next one.
+inline u32 first_run(u32 starts) {
+  const u32 rest = starts & (starts - 1);
+  return (rest & -rest) - (starts & -starts);
+}
+
+/// Run k of word w is node 32 w + k. The pixel must be a member.
+inline int run_of(int pixel, u32 starts) { return (pixel & ~31) + bit_count(starts << (~pixel & 31)) - 1; }
+
+/// The parents of `side_by_side` words are interleaved, since neighbouring threads work on neighbouring words.
+template <int side_by_side>
+struct Trees {
+  static constexpr int block = 32 * side_by_side;
+  int* parents;
+
+  int& parent_of(int run) const {
+    return parents[(run & -block) + (run & 31) * side_by_side + (run & (block - 1)) / 32];
+  }
+
+  int root_of(int run) const {
+    int parent = peek(parent_of(run));
+    while (parent != run && parent != marked_root) {
+      const int next = peek(parent_of(parent));
+      if (next != parent) poke(parent_of(run), next);
+      run = parent;
+      parent = next;
+    }
+    return parent;
+  }
+
+  /// Gives the run that stops being a root, or a negative number.
+  int unite(int run, int other) const {
+    int first = root_of(run);
+    int second = root_of(other);
+    while (first != second) {
+      const int later = greater(first, second);
+      first = lesser(first, second);
+      const int seen = swap_if(parent_of(later), later, first);
+      if (seen == later) return later;
+      second = seen == marked_root ? seen : root_of(seen);
+    }
+    return -1;
+  }
+};
+
+struct Forest {
+  using Whole = Trees<8>;
+  /// A column per word, and a row per LinkBit.
+  Plane<u32> bits;
+  Plane<int> root_counts;
+  Plane<int> parents;
+  int width;
+  int height;
+
+  /// 32 bits from any pixel on, and zeros outside the image.
+  u32 bits_from(int pixel, LinkBit row, int item) const {
+    const auto word = [&](int index) -> u64 { return bits.contains(index, 0) ? at(index, row, item) : 0; };
+    return static_cast<u32>((word(pixel >> 5) | word((pixel >> 5) + 1) << 32) >> (pixel & 31));
+  }
+
+  u32& at(int word, int row, int item) const { return (&bits(0, row, item))[word]; }
+  Whole trees(int item) const { return {&parents(0, item)}; }
+  int run_at(int pixel, int item) const { return run_of(pixel, at(pixel >> 5, start_bit, item)); }
+  int root_at(int pixel, int item) const { return trees(item).root_of(run_at(pixel, item)); }
+
+  void unite(int run, int other, int item) const {
+    const int former = trees(item).unite(run, other);
+    if (former < 0) return;
+    add_to(at(former >> 5, root_bit, item), -(1U << (former & 31)));
+    add_to(root_counts(former >> 5, item), -1);
+  }
+};
+
+struct PackLinks {
+  Plane<u8> links;
+  Forest forest;
+
+  void operator()(int word, int /*y*/, int item) const {
+    const int width = forest.width;
+    const int first = 32 * word;
+    u32 bits[link_bits] = {};
+    UNROLLED(half, 2) {
+      const Bytes16 bytes = sixteen_from(first + 16 * half, item);
+      UNROLLED(bit, link_bits) {
+        // The product gathers one bit of each byte in the top byte.
+        UNROLLED(k, 4) bits[bit] |= ((bytes.word[k] >> bit & 0x01010101) * 0x01020408 >> 24) << (16 * half + 4 * k);
+      }
+    }
+    const int column = first % width;
+    u64 row_starts = 0;
+    for (int bit = column == 0 ? 0 : width - column; bit <= 32; bit += width) row_starts |= u64{1} << bit;
+    bits[left_bit] &= ~static_cast<u32>(row_starts) & (bits[member_bit] << 1 | 1);
+    bits[up_left_bit] &= ~static_cast<u32>(row_starts);
+    bits[up_right_bit] &= ~static_cast<u32>(row_starts >> 1);
+    UNROLLED(bit, link_bits) forest.at(word, bit, item) = bits[bit];
+    forest.at(word, start_bit, item) = bits[member_bit] & (~bits[left_bit] | 1);
+  }
+
+  /// The links are a temporary, and so have no gaps between their rows.
+  Bytes16 sixteen_from(int pixel, int item) const {
+    const int remaining = forest.width * forest.height - pixel;
+    const u8* from = &links(pixel, 0, item);
+    if (remaining >= 16 && links.step == 1 && holds_bytes16(from)) return *reinterpret_cast<const Bytes16*>(from);
+    Bytes16 bytes{};
+    UNROLLED(k, 16) {
+      if (k < remaining) bytes.word[k / 4] |= u32{*from} << k % 4 * 8;
+      from += links.step;
+    }
+    return bytes;
+  }
+};
+
+}  // namespace onepass::algorithms
