@@ -3,11 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <onepass/onepass.hpp>
-#include <onepass/steps/math.hpp>
-#include <onepass/steps/measures.hpp>
-#include <onepass/steps/products.hpp>
-#include <onepass/steps/random.hpp>
-#include <onepass/steps/scan.hpp>
 
 namespace onepass::bench {
 namespace {
@@ -39,7 +34,7 @@ std::vector<Pass> passes(const Signals& signals, i64 side) {
       {"dot", 2, (x | dot(v)).erased()},
       {"norm", 1, (x | norm()).erased()},
       {"max_index", 1, (x | max_index()).erased()},
-      {"energy", 3, (x * v + y | square() | sum()).erased()},
+      {"energy", 3, ((x * v + y) | square() | sum()).erased()},
       {"running_sum", 2, (x | running_sum()).erased(), out.array()},
       {"uniform", 1, (out | random_uniform(1)).erased(), out.array()},
       {"normal", 1, (out | random_normal(1)).erased(), out.array()},

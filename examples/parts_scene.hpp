@@ -4,9 +4,6 @@
 #include <cmath>
 #include <iostream>
 #include <onepass/onepass.hpp>
-#include <onepass/steps/channels.hpp>
-#include <onepass/steps/features.hpp>
-#include <onepass/steps/math.hpp>
 
 namespace op = onepass;
 using Picture = op::Image<op::u8, op::Rgb>;

@@ -2,11 +2,6 @@
 // squared error on fresh points ends below 0.02; always answering "outside" scores about 0.5.
 #include <iostream>
 #include <onepass/onepass.hpp>
-#include <onepass/steps/math.hpp>
-#include <onepass/steps/measures.hpp>
-#include <onepass/steps/products.hpp>
-#include <onepass/steps/random.hpp>
-#include <onepass/update.hpp>
 
 namespace op = onepass;
 using Matrix = op::Matrix<float>;
@@ -31,7 +26,7 @@ Examples draw_examples(const op::Stream& stream, int seed) {
       op::run(stream, op::zeros<float>(samples, 2) | op::random_uniform(seed, {.low = -1, .high = 1}));
   const auto x = points.column(0);
   const auto y = points.column(1);
-  return {points, op::run(stream, 0.64 - x * x - y * y | op::binarize(0))};
+  return {points, op::run(stream, (0.64 - x * x - y * y) | op::binarize(0))};
 }
 
 struct Network {
@@ -42,7 +37,7 @@ struct Network {
 
   /// The vector of biases is added to every row.
   auto sums(const Matrix& points) const { return op::matmul(points, weights) + biases; }
-  auto score(const op::Expr<Matrix>& hidden) const { return op::matmul(hidden, votes) + offset | op::sigmoid(); }
+  auto score(const op::Expr<Matrix>& hidden) const { return (op::matmul(hidden, votes) + offset) | op::sigmoid(); }
 };
 
 /// One step of gradient descent on the cross entropy. It is planned once, and updates the network in place.

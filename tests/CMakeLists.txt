@@ -18,7 +18,7 @@ endif()
 add_executable(onepass-tests ${sources})
 target_link_libraries(onepass-tests PRIVATE onepass::io onepass_internals GTest::gmock_main nlohmann_json::nlohmann_json
                       PkgConfig::CODECS TBB::tbb ${peers})
-target_compile_definitions(onepass-tests PRIVATE ONEPASS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(cli_test.cpp PROPERTIES COMPILE_DEFINITIONS ONEPASS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests spend their time in the library, so optimising them would only slow the build.
 target_compile_options(onepass-tests PRIVATE -Og)
 gtest_discover_tests(onepass-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60

@@ -1,8 +1,5 @@
 // Channels, masks, thresholds, ranges and alpha.
 #include <cmath>
-#include <onepass/steps/alpha.hpp>
-#include <onepass/steps/channels.hpp>
-#include <onepass/steps/math.hpp>
 
 #include "support.hpp"
 

@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
-#include <onepass/steps/lookup.hpp>
 
 #include "base/element.hpp"
 #include "support.hpp"

@@ -1,11 +1,5 @@
 // What cumath's users rely on: its own test values, the forms in docs/vectors.md, and none of its faults.
 #include <numeric>
-#include <onepass/steps/formula.hpp>
-#include <onepass/steps/math.hpp>
-#include <onepass/steps/measures.hpp>
-#include <onepass/steps/products.hpp>
-#include <onepass/steps/random.hpp>
-#include <onepass/update.hpp>
 
 #include "gate.hpp"
 #include "support.hpp"
@@ -140,7 +134,7 @@ TEST_P(Cumath, AViewOutlivesItsVectorAndStreamAndNothingWaits) {
 
 TEST_P(Cumath, TheSumOfManyOnesIsExact) {
   constexpr i64 count = 1 << 28;
-  EXPECT_THAT(flat(zeros<f32>(count) + 1 | sum()), ElementsAre(count));
+  EXPECT_THAT(flat((zeros<f32>(count) + 1) | sum()), ElementsAre(count));
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <onepass/steps/formula.hpp>
 
 #include "graph/graph.hpp"
 #include "support.hpp"

@@ -1,7 +1,5 @@
 #include <spng.h>
 
-#include <onepass/gpu_jpeg.hpp>
-#include <onepass/raw_frames.hpp>
 #include <sstream>
 
 #include "support.hpp"

@@ -26,12 +26,17 @@ TEST(KernelSource, HoldsNoSizesOrNumbers) {
 
 TEST(KernelSource, EveryVariantOfEverySkeletonCompiles) {
   if (!has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed";
-  for (const char* steps : {"divide value=3", "sharpen | sum", "box size=17 | histogram bins=4 low=0 high=9",
-                            "median size=9 | min_index"}) {
+  for (const char* steps : {"divide value=3", "sharpen | sum", "gaussian sigma=3 | histogram bins=4 low=0 high=9",
+                            "bilateral size=9 sigma_value=9 sigma_space=2 | min_index"}) {
     const plan::Kernel kernel = plan_for(image_shape(Type::u8, 3, {8, 8}), steps).kernels.at(0);
-    for (int bits = 0; bits < (kernel.ignores_rows ? 8 : 4); ++bits) {
-      const std::string source =
-          cuda::write_source(kernel, cuda::choose_tiling(kernel), {bits >= 4, (bits & 2) != 0, (bits & 1) != 0});
+    std::vector<cuda::Variant> variants{{},
+                                        {.aligned_loads = false},
+                                        {.aligned_stores = false},
+                                        {.aligned_loads = false, .aligned_stores = false, .strided = true},
+                                        {.aligned_loads = false, .aligned_stores = false, .listed = true}};
+    if (kernel.ignores_rows) variants.push_back({.one_row = true});
+    for (const cuda::Variant variant : variants) {
+      const std::string source = cuda::write_source(kernel, cuda::choose_tiling(kernel), variant);
       for (const int architecture : {75, 90}) EXPECT_FALSE(cuda::compile(source, architecture).empty());
     }
   }

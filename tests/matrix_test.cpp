@@ -1,6 +1,5 @@
 #include <complex>
 #include <numeric>
-#include <onepass/matrix.hpp>
 #include <sstream>
 
 #include "support.hpp"

@@ -1,7 +1,5 @@
 #include <cmath>
 #include <complex>
-#include <onepass/steps/measures.hpp>
-#include <onepass/steps/radial_profile.hpp>
 
 #include "support.hpp"
 

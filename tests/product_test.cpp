@@ -1,5 +1,4 @@
 #include <complex>
-#include <onepass/steps/products.hpp>
 #include <random>
 
 #include "support.hpp"

@@ -1,6 +1,4 @@
 #include <cmath>
-#include <onepass/matrix.hpp>
-#include <onepass/steps/random.hpp>
 
 #include "plan/curand.hpp"
 #include "support.hpp"

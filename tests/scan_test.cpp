@@ -1,6 +1,3 @@
-#include <onepass/steps/contrast.hpp>
-#include <onepass/steps/measures.hpp>
-#include <onepass/steps/scan.hpp>
 
 #include "support.hpp"
 

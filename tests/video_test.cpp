@@ -1,5 +1,4 @@
 #include <atomic>
-#include <onepass/steps/video.hpp>
 #include <thread>
 
 #include "base/element.hpp"

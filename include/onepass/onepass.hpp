@@ -1,18 +1,45 @@
-// The whole API. The functions in io.hpp also need the target onepass::io.
+// The whole API. The functions in io.hpp, raw_frames.hpp and gpu_jpeg.hpp also need the target onepass::io.
 #pragma once
 
 #include <onepass/chain.hpp>
+#include <onepass/coordinates.hpp>
 #include <onepass/error.hpp>
+#include <onepass/frame.hpp>
 #include <onepass/frame_queue.hpp>
+#include <onepass/gpu_jpeg.hpp>
 #include <onepass/io.hpp>
 #include <onepass/list.hpp>
+#include <onepass/matrix.hpp>
+#include <onepass/raw_frames.hpp>
 #include <onepass/run.hpp>
+#include <onepass/steps/alpha.hpp>
 #include <onepass/steps/arithmetic.hpp>
+#include <onepass/steps/channels.hpp>
 #include <onepass/steps/colour.hpp>
+#include <onepass/steps/colour_space.hpp>
 #include <onepass/steps/compare.hpp>
+#include <onepass/steps/complex.hpp>
+#include <onepass/steps/contrast.hpp>
 #include <onepass/steps/convert.hpp>
+#include <onepass/steps/features.hpp>
 #include <onepass/steps/filter.hpp>
+#include <onepass/steps/formula.hpp>
 #include <onepass/steps/geometry.hpp>
+#include <onepass/steps/kernels.hpp>
+#include <onepass/steps/local.hpp>
+#include <onepass/steps/lookup.hpp>
+#include <onepass/steps/math.hpp>
+#include <onepass/steps/measures.hpp>
+#include <onepass/steps/morphology.hpp>
+#include <onepass/steps/products.hpp>
+#include <onepass/steps/radial_profile.hpp>
+#include <onepass/steps/random.hpp>
+#include <onepass/steps/regions.hpp>
+#include <onepass/steps/scan.hpp>
 #include <onepass/steps/statistics.hpp>
+#include <onepass/steps/transform.hpp>
+#include <onepass/steps/video.hpp>
 #include <onepass/storage.hpp>
 #include <onepass/transfer.hpp>
+#include <onepass/update.hpp>
+#include <onepass/vector.hpp>

@@ -1,10 +1,11 @@
 #include "cuda/fetch_writer.hpp"
-#include "ir/direct.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+
+#include "ir/direct.hpp"
 
 namespace onepass::cuda {
 
@@ -16,7 +17,11 @@ std::string run_type(const Format& format, int pixels, bool aligned) {
 }
 
 FetchWriter::FetchWriter(const plan::Kernel& kernel, const ir::Program& program, int pixels, bool aligned)
-    : kernel_(kernel), program_(program), pixels_(pixels), aligned_(aligned), found_(find_runs(kernel, program, pixels)) {}
+    : kernel_(kernel),
+      program_(program),
+      pixels_(pixels),
+      aligned_(aligned),
+      found_(find_runs(kernel, program, pixels)) {}
 
 std::string FetchWriter::members() const {
   std::string text;
@@ -49,8 +54,9 @@ std::string FetchWriter::applied(ColumnStep step, const std::string& column, con
 std::string FetchWriter::load_run(std::size_t index, const Namer& name) const {
   const Run& run = found_.runs[index];
   const ir::Instruction& load = program_[run.load];
-  const std::string width =
-      clamps() && is_direct(program_, run.load) && run.span == pixels_ ? "Column(a.frame.width)" : fmt::format("Column(a.buffers[{}].width)", load.imm[0]);
+  const std::string width = clamps() && is_direct(program_, run.load) && run.span == pixels_
+                                ? "Column(a.frame.width)"
+                                : fmt::format("Column(a.buffers[{}].width)", load.imm[0]);
   std::string first = "x";
   for (const ColumnStep step : run.to_base) first = applied(step, first, name);
   if (run.low != 0) first = fmt::format("({} + {})", first, run.low);

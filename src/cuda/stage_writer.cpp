@@ -7,9 +7,9 @@
 #include "cuda/fetch_writer.hpp"
 #include "cuda/pair_writer.hpp"
 #include "cuda/sink_writer.hpp"
+#include "ir/direct.hpp"
 #include "ir/guards.hpp"
 #include "ir/retime.hpp"
-#include "ir/direct.hpp"
 
 namespace onepass::cuda {
 namespace {

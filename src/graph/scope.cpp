@@ -14,9 +14,11 @@ Number number_at(const Node& node, int slot) {
 }
 
 Value Scope::index() {
-  const Value column = builder()[x().id()].op != ir::Op::x
+  const Value column =
+      builder()[x().id()].op != ir::Op::x
           ? cast(x(), Scalar::i64)
-          : Value(builder(), builder().append({.op = ir::Op::long_x, .type = Scalar::i64, .facts = {0, max_array_bytes, true}}));
+          : Value(builder(),
+                  builder().append({.op = ir::Op::long_x, .type = Scalar::i64, .facts = {0, max_array_bytes, true}}));
   return format().form == Form::image ? cast(y(), Scalar::i64) * cast(width(), Scalar::i64) + column : column;
 }
 

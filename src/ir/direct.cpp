@@ -20,12 +20,16 @@ bool only_addresses_direct_loads(const Program& program, Id id) {
 }
 
 bool ignores_position(const Program& program) {
-  const auto is_coordinate = [&](Id id) { return id != none && (program[id].op == Op::x || program[id].op == Op::long_x || program[id].op == Op::y); };
+  const auto is_coordinate = [&](Id id) {
+    return id != none && (program[id].op == Op::x || program[id].op == Op::long_x || program[id].op == Op::y);
+  };
   for (Id id = 0; id < program.size(); ++id) {
     const bool load = program[id].op == Op::load;
     if (load && is_direct(program, id)) continue;
     // A lookup in a one-row table is as good anywhere, but a gather from an image wants neighbouring rows together.
-    if ((load && program[program[id].args[1]].varies != uniform) || std::ranges::any_of(program[id].args, is_coordinate)) return false;
+    if ((load && program[program[id].args[1]].varies != uniform) ||
+        std::ranges::any_of(program[id].args, is_coordinate))
+      return false;
   }
   return std::ranges::none_of(program.outputs, is_coordinate);
 }

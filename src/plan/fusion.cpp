@@ -23,7 +23,9 @@ Fused measure(const graph::Graph& graph, int index) {
   for (const graph::Formula formula : {node.before, node.body, node.formula}) {
     if (formula != nullptr) std::ranges::copy(tracer.trace(index, formula, tracer.here()), std::back_inserter(outputs));
   }
-  const i64 repeats = node.kind == Kind::loop && !node.reads_once ? recompute_budget : node.kind == Kind::resample ? 4 : 1;
+  const i64 repeats = node.kind == Kind::loop && !node.reads_once ? recompute_budget
+                      : node.kind == Kind::resample               ? 4
+                                                                  : 1;
   for (const Tracer::Read& read : tracer.reads()) {
     auto use = std::ranges::find(fused.uses, read.node, &Fused::Use::node);
     if (use == fused.uses.end()) use = fused.uses.insert(use, {read.node});

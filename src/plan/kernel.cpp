@@ -49,7 +49,9 @@ void walk_along_memory(const Kernel& kernel, device::Bindings& bindings) {
       }
     }
   }
-  if (walked.empty() || !std::ranges::all_of(walked, [&](int buffer) { return crosswise(buffer) && !also_indexed[buffer]; })) return;
+  if (walked.empty() ||
+      !std::ranges::all_of(walked, [&](int buffer) { return crosswise(buffer) && !also_indexed[buffer]; }))
+    return;
   for (const int buffer : std::set(walked.begin(), walked.end())) {
     auto& [data, strides, size, items] = bindings.buffers[buffer];
     strides.row += std::exchange(strides.gap, 0);

@@ -90,7 +90,8 @@ bool clobbers_input(const plan::Plan& plan, const graph::Graph& graph, const std
     for (int index = 0; written && index < std::ssize(kernel.buffers); ++index) {
       const int node = kernel.buffers[index].node;
       if (!graph[node].array || !overlap(arrays[node], arrays[result])) continue;
-      const bool in_place = writes && same_pixels(arrays[node], arrays[result]) && may_overwrite(kernel, graph, result, index);
+      const bool in_place =
+          writes && same_pixels(arrays[node], arrays[result]) && may_overwrite(kernel, graph, result, index);
       if (!in_place) return true;
     }
   }

@@ -2,8 +2,6 @@
 #include <cuda_runtime_api.h>
 
 #include <future>
-#include <onepass/steps/products.hpp>
-#include <onepass/steps/random.hpp>
 
 #include "../support.hpp"
 #include "cuda/algorithms/cublas.hpp"

@@ -30,7 +30,7 @@ struct OnChannels : KeepsType {
 using OnColours = OnChannels<3, 4>;
 
 template <class L, class Takes = KeepsType>
-struct ToLayout : Takes {
+struct MakesLayout : Takes {
   template <class Input>
   using Output = typename Input::template With<typename Input::Element, L>;
 };
@@ -60,7 +60,7 @@ inline Chain<detail::ToGray> gradient_to_gray(ChannelNorm norm) {
 /// an image on the device, or a batch of them. Name a layout if the rows are not as many as the channels.
 template <class L = void>
 auto color_twist(const Operand& matrix) {
-  using Rule = std::conditional_t<std::is_void_v<L>, detail::KeepsType, detail::ToLayout<L>>;
+  using Rule = std::conditional_t<std::is_void_v<L>, detail::KeepsType, detail::MakesLayout<L>>;
   return Chain<Rule>("color_twist", {{"matrix", matrix}});
 }
 
@@ -77,7 +77,7 @@ auto from_space(ColourSpace space) {
 /// Red is (white - C) * (white - K) / white. `inverted` is for Adobe's JPEG files, which store white minus each ink.
 template <class L = Rgb>
 auto from_cmyk(bool inverted = false) {
-  return Chain<detail::ToLayout<L, detail::OnChannels<4, 4>>>(
+  return Chain<detail::MakesLayout<L, detail::OnChannels<4, 4>>>(
       "from_cmyk", {{"inverted", inverted}, {"layout", detail::colour_layout<L>()}});
 }
 
@@ -97,7 +97,7 @@ inline PointStep gamma(GammaCurve curve, const GammaOptions& options = {}) {
 
 template <class L = Rgb>
 auto demosaic(BayerPattern pattern, DemosaicMethod method = DemosaicMethod::adaptive) {
-  return Chain<detail::ToLayout<L, detail::FromLuma>>(
+  return Chain<detail::MakesLayout<L, detail::FromLuma>>(
       "demosaic", {{"pattern", pattern}, {"method", method}, {"layout", detail::colour_layout<L>()}});
 }
 
