@@ -8,8 +8,16 @@
 
 namespace onepass::algorithms {
 
-/// The numbers of the node. `left` and `top` say how far the first placement overhangs the image.
-enum MatchSlot { measure_slot, normalize_slot, left_slot, top_slot, whole_slot, tile_width_slot, tile_height_slot };
+/// The numbers of the node. The overhang is that of the first placement.
+enum MatchSlot {
+  measure_slot,
+  normalize_slot,
+  overhang_x_slot,
+  overhang_y_slot,
+  whole_slot,
+  tile_width_slot,
+  tile_height_slot
+};
 enum MatchMeasure { match_squared_difference, match_correlation, match_coefficient };
 
 struct Sums {
@@ -255,8 +263,8 @@ void match_channels(Machine& machine) {
                                 machine.template input<T>(1, channel),
                                 sums,
                                 machine.template output<Score>(0, channel),
-                                machine.number(left_slot),
-                                machine.number(top_slot),
+                                machine.number(overhang_x_slot),
+                                machine.number(overhang_y_slot),
                                 measure,
                                 normalized};
     machine.each(sums.width, 1, SumRows<T>{match.pattern, sums});

@@ -82,8 +82,8 @@ AnyExpr match_template(const AnyExpr& given, const Arguments& arguments) {
   std::vector<Number> numbers(tile_height_slot + 1);
   numbers[measure_slot] = arguments.choice<int>("measure");
   numbers[normalize_slot] = arguments.choice<int>("normalize");
-  numbers[left_slot] = overhang(size.width);
-  numbers[top_slot] = overhang(size.height);
+  numbers[overhang_x_slot] = overhang(size.width);
+  numbers[overhang_y_slot] = overhang(size.height);
   numbers[whole_slot] = is_integer(image.type) ? 1 : 0;
   numbers[tile_width_slot] = width_bits;
   numbers[tile_height_slot] = height_bits;
