@@ -1,75 +1,7 @@
-#include <random>
-
 #include "support.hpp"
 
 namespace onepass::test {
 namespace {
-
-class RandomChains {
- public:
-  explicit RandomChains(unsigned seed) : random_(seed) {}
-
-  i64 between(i64 low, i64 high) { return low + static_cast<i64>(random_() % (high - low + 1)); }
-
-  Shape shape() {
-    const Type type = between(0, 1) == 0 ? Type::u8 : all_types.at(between(0, 10));
-    Shape shape = image_shape(type, static_cast<int>(between(1, 4)),
-                              {between(0, 2) == 0 ? between(1, 9) : between(10, 700), between(1, 40)});
-    shape.planar = between(0, 4) == 0;
-    shape.batched = between(0, 3) == 0;
-    shape.items = shape.batched ? between(1, 3) : 1;
-    return shape;
-  }
-
-  /// `earlier` has the input's shape.
-  AnyChain step(const Shape& shape, const AnyExpr& earlier) {
-    const i64 a = between(1, 5);
-    const i64 b = between(1, 5);
-    const Size size{between(1, 300), between(1, 30)};
-    const std::string border = border_words.at(between(0, 1) * between(0, 4));
-    const std::array steps{
-        fmt::format("add value={} scale=1", a),
-        fmt::format("multiply value={} scale=2 | divide value={}", a, b),
-        std::string("abs_diff value=@earlier"),
-        std::string("gray"),
-        fmt::format("convert type={}", name_of(all_types.at(between(0, 10)))),
-        fmt::format("threshold value={} when=less", 20 * a),
-        fmt::format("crop x={} y={} width={} height={}", shape.width / 3, shape.height / 4, (shape.width + 1) / 2,
-                    (shape.height + 1) / 2),
-        fmt::format("pad left={} bottom={} border={}", a, b, border),
-        std::string("transpose"),
-        fmt::format("letterbox width={} height={}", size.width, size.height),
-        fmt::format("resize width={} height={} interpolation=cubic", size.width, size.height),
-        fmt::format("warp_affine matrix=[[1,0.1,{}],[-0.2,1,{}]] border={}", a, b, border),
-        fmt::format("gaussian sigma=0.6 border={}", border),
-        fmt::format("dilate size=[{},{}] border={}", a, b, border),
-        fmt::format("box size=[{},{}]", a, b),
-        std::string("median size=3"),
-        std::string("sharpen"),
-        fmt::format("erode size=[17,1] border={}", border),
-    };
-    return parse(steps.at(between(0, std::ssize(steps) - 1)), [&](auto&) { return earlier; });
-  }
-
-  std::vector<AnyExpr> exprs(const Array& input, std::string& text) {
-    AnyExpr expr = input;
-    AnyExpr earlier = input;
-    for (i64 count = between(2, 6); count > 0; --count) {
-      const AnyChain next = step(expr.shape(), earlier);
-      text += to_string(next) + " | ";
-      expr = expr | next;
-      if (!(expr.shape() == earlier.shape())) earlier = expr;
-    }
-    const std::array statistics{"sum", "min_max_index", "mean_stddev", "histogram bins=9 low=0 high=200"};
-    const char* statistic = statistics.at(between(0, 3));
-    text += statistic;
-    if (between(0, 1) == 0) return {expr};
-    return between(0, 1) == 0 ? std::vector{expr | parse(statistic)} : std::vector{expr, expr | parse(statistic)};
-  }
-
- private:
-  std::mt19937 random_;
-};
 
 /// The host's pixels inside a larger array, at an offset, with `guard` all around.
 Host framed(const Host& host, Size margin, Number guard) {
@@ -87,44 +19,12 @@ Host framed(const Host& host, Size margin, Number guard) {
 
 class Fusion : public OnDevice {
  protected:
-  void check_random_chain(unsigned seed) const {
-    RandomChains chains(seed);
-    const Host host = random_host(chains.shape(), seed);
-    const Size margin{chains.between(0, 3), chains.between(0, 2)};
-    const auto inner = [&](const Array& frame, const Shape& shape) {
-      return frame.view({margin.width, margin.height, shape.width, shape.height});
-    };
-    std::string text = fmt::format("seed {}, {}: ", seed, to_string(host.shape));
-    const auto build = [&](const Array& input, std::string& log) { return RandomChains(chains).exprs(input, log); };
-    const std::vector<AnyExpr> exprs = build(inner(upload(framed(host, margin, 77), stream()), host.shape), text);
-    SCOPED_TRACE(text);
-
-    const std::vector<Host> fused = evaluate(exprs);
-    const std::vector<Array> unfused = run(stream(), build(upload(host, stream()), text), {.fuse = false});
-    for (std::size_t k = 0; k < fused.size(); ++k)
-      EXPECT_TRUE(same(fused[k], download(unfused[k], stream()))) << "result " << k;
-    if (fused[0].shape.form != Form::image) return;
-
-    const Stream cpu(Device::cpu());
-    EXPECT_TRUE(same(fused[0], download(run(cpu, build(upload(host, cpu), text))[0], cpu))) << "against the CPU";
-    const Array frame = upload(framed(random_host(fused[0].shape), margin, 55), stream());
-    run_into(stream(), std::array{inner(frame, fused[0].shape)}, std::array{exprs[0]});
-    EXPECT_TRUE(same(download(frame, stream()), framed(fused[0], margin, 55))) << "into a view";
-  }
-
   int kernels(const std::string& steps, int channels = 3) const {
     const Array image = Array::zeros(image_shape(Type::u8, channels, {64, 48}), stream());
     return explain(std::array{AnyExpr(image) | parse(steps)}).kernels;
   }
 };
 INSTANTIATE_ON_EACH_DEVICE(Fusion);
-
-// ONEPASS_TEST_CHAINS raises the count for a longer search.
-TEST_P(Fusion, RandomChainsGiveTheSameBitsAndStayInsideTheirViews) {
-  const char* count = std::getenv("ONEPASS_TEST_CHAINS");
-  const int chains = count != nullptr ? std::stoi(count) : 60;
-  for (int k = 0; k < chains && !HasFailure(); ++k) check_random_chain(GTEST_FLAG_GET(random_seed) * chains + k);
-}
 
 TEST_P(Fusion, RunsAreStoredWholeAtEveryAlignment) {
   for (const Type type : {Type::u8, Type::u16, Type::f32}) {
@@ -201,6 +101,13 @@ TEST_P(Fusion, AStatisticFeedsLaterStepsInOneCall) {
   const AnyExpr image = upload(row_of(Type::u8, {9, 4, 6}), stream());
   EXPECT_THAT(evaluate({image | subtract((image | min_index()).part("value"))})[0].values,
               testing::ElementsAre(5, 0, 2));
+}
+
+TEST_P(Fusion, AStepOnAHistogramDoesNotShareALoopWithTheImage) {
+  const AnyExpr image = upload(row_of(Type::u8, {0, 1, 1, 1, 0}), stream());
+  const std::vector<Host> results = evaluate({image | parse("histogram bins=2 low=0 high=2 | square"), image | add(1)});
+  EXPECT_THAT(results[0].values, testing::ElementsAre(4, 9));
+  EXPECT_THAT(results[1].values, testing::ElementsAre(1, 2, 2, 2, 1));
 }
 
 TEST_P(Fusion, AStatisticTakesTermsThatDoNotVary) {

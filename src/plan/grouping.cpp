@@ -21,7 +21,7 @@ class Grouper {
     std::iota(size_class_.begin(), size_class_.end(), 0);
     for (int node = 0; node < graph.size(); ++node) {
       for (const Fused::Use& use : fused[node].uses) {
-        if (use.direct) size_class_[class_of(node)] = class_of(use.node);
+        if (use.direct) size_class_[class_of(domain_of(graph, node))] = class_of(use.node);
       }
     }
     for (const int result : graph.results()) result_.written[result] = true;
@@ -79,7 +79,8 @@ class Grouper {
   bool fits(int node, int index) {
     const Group& group = result_.groups[index];
     const auto is_histogram = [&](int member) { return graph_[member].kind == Kind::histogram; };
-    return graph_[group.members.front()].kind != Kind::opaque && class_of(group.members.front()) == class_of(node) &&
+    return graph_[group.members.front()].kind != Kind::opaque &&
+           class_of(domain_of(graph_, group.members.front())) == class_of(domain_of(graph_, node)) &&
            !(fused_[node].sums_floats && group.anchor != Fused::none) &&
            !(is_histogram(node) && std::ranges::any_of(group.members, is_histogram)) &&
            group.cost.code + fused_[node].cost.code <= kernel_budget.code &&
@@ -119,6 +120,10 @@ class Grouper {
 };
 
 }  // namespace
+
+int domain_of(const graph::Graph& graph, int node) {
+  return graph[node].kind == Kind::reduce || graph[node].kind == Kind::histogram ? graph.inputs(node)[0] : node;
+}
 
 Grouping group_nodes(const graph::Graph& graph, const std::vector<Fused>& fused, bool fuse) {
   return Grouper(graph, fused).group(fuse);

@@ -22,6 +22,9 @@ struct Grouping {
   std::vector<bool> written;
 };
 
+/// The node whose pixels are visited to compute `node`. A statistic has another size than those.
+int domain_of(const graph::Graph& graph, int node);
+
 Grouping group_nodes(const graph::Graph& graph, const std::vector<Fused>& fused, bool fuse);
 
 }  // namespace onepass::plan

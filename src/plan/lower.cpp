@@ -19,8 +19,7 @@ class Lowering {
 
   Kernel lower() && {
     const int first = group_.members.front();
-    const bool counts = graph_[first].kind == Kind::reduce || graph_[first].kind == Kind::histogram;
-    kernel_.domain = counts ? graph_.inputs(first)[0] : first;
+    kernel_.domain = domain_of(graph_, first);
     name_steps();
     if (graph_[first].kind == Kind::opaque) {
       add_opaque(first);
