@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(TBB REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp differential/*.cpp)
 foreach(peer cuda npp opencv)
   if(TARGET peer_${peer})
     file(GLOB peer_sources CONFIGURE_DEPENDS peers/${peer}_*.cpp)

@@ -23,17 +23,6 @@ std::array<double, 2> default_range(Type type) {
   return type == Type::u8 || type == Type::u16 ? std::array{0.0, count - 1} : std::array{-count / 2, count / 2 - 1};
 }
 
-std::string with_size(const std::string& steps, Size size) {
-  static const std::regex share(R"(\$([wh])(?:\*(\d+))?(?:/(\d+))?)");
-  std::string text;
-  std::string rest = steps;
-  for (std::smatch found; std::regex_search(rest, found, share); rest = found.suffix()) {
-    const auto factor = [&](int group) { return found[group].matched ? std::stoi(found[group]) : 1; };
-    text += found.prefix().str() + std::to_string((found[1] == "w" ? size.width : size.height) * factor(2) / factor(3));
-  }
-  return text + rest;
-}
-
 /// From 0 to 1. Drawing a large frame takes longer than timing it, so cases share theirs.
 Array noise(const Shape& shape, unsigned seed, const Stream& stream) {
   static std::mutex mutex;
@@ -81,6 +70,17 @@ Array make_frame(const Input& input, Size size, unsigned seed, const Stream& str
 }
 
 }  // namespace
+
+std::string with_size(const std::string& steps, Size size) {
+  static const std::regex share(R"(\$([wh])(?:\*(\d+))?(?:/(\d+))?)");
+  std::string text;
+  std::string rest = steps;
+  for (std::smatch found; std::regex_search(rest, found, share); rest = found.suffix()) {
+    const auto factor = [&](int group) { return found[group].matched ? std::stoi(found[group]) : 1; };
+    text += found.prefix().str() + std::to_string((found[1] == "w" ? size.width : size.height) * factor(2) / factor(3));
+  }
+  return text + rest;
+}
 
 Cases::Cases(std::vector<Case> (*list)()) { lists().push_back(list); }
 

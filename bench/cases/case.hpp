@@ -65,11 +65,14 @@ struct Case {
   double device_tolerance = 0;
   /// Whether the steps need sides that are multiples of 4.
   bool even_sizes = false;
-  /// Whether the steps refuse a batch.
+  /// Whether the steps refuse a batch, or do not treat its items alike.
   bool single = false;
 };
 
 inline std::ostream& operator<<(std::ostream& stream, const Case& definition) { return stream << definition.steps; }
+
+/// With numbers in place of `$w` and `$h`.
+std::string with_size(const std::string& steps, Size size);
 
 /// Define one at namespace scope to add cases.
 struct Cases {

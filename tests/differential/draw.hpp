@@ -1,0 +1,11 @@
+// Random recipes. They start from the cases in bench/cases, so a step joins in once it has a case.
+#pragma once
+
+#include "recipe.hpp"
+
+namespace onepass::test {
+
+/// Holds the step whose place in `descriptors()` is `seed` modulo their count, and up to four more.
+Recipe draw_recipe(u32 seed);
+
+}  // namespace onepass::test
