@@ -6,7 +6,7 @@ namespace {
 TEST(Text, ChainsPrintWhatTheyParse) {
   for (const char* text :
        {"gray", "add value=[1,2.5,-3] scale=2 | convert type=bf16", "filter kernel=[[1,2],[3,0.1]] border=wrap",
-        "add value=9223372036854775807", "resize width=3 height=4 antialias=true"}) {
+        "add value=9223372036854775807", "add value=[inf,-inf,nan,-0.0]", "resize width=3 height=4 antialias=true"}) {
     EXPECT_EQ(to_string(parse(text)), text);
   }
 }
@@ -46,6 +46,8 @@ TEST(Text, MistakesAreNamed) {
   refused("from_nv12 range=full", "bt601");
   refused("add value=1,5", "add: expected value to be a number");
   refused("add value=[1,2", "add: expected value");
+  for (const char* list : {"[]", "[1,]", "[1 2]", "[[1],2]", "[1,[2]]", "[[[1]]]", "[1]2", "[1e999]"})
+    refused(std::string("add value=") + list, "add: expected value");
   refused("filter kernel=[[1,2],[3]]", "one length");
   refused("add value=" + std::string(100000, '['), "add: expected value");
 }

@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
-#include <nlohmann/json.hpp>
 #include <onepass/axes.hpp>
 
 #include "base/fail.hpp"
@@ -24,25 +24,31 @@ struct Header {
   std::vector<i64> extents;
 };
 
-/// The literal differs from JSON only in spelling.
-Header parse_header(std::string_view literal) try {
+Header parse_header(std::string_view literal) {
   std::string text;
   for (const char c : literal) {
-    if (c == ' ' || c == 'L') continue;
-    if ((c == ')' || c == '}') && text.ends_with(',')) text.pop_back();
-    constexpr std::string_view python = "'()TF";
-    constexpr std::string_view json = "\"[]tf";
-    text += python.find(c) == std::string_view::npos ? c : json[python.find(c)];
+    if (c != ' ' && c != 'L') text += c == '"' ? '\'' : c;  // Python 2 wrote 5L
   }
-  const nlohmann::json dict = nlohmann::json::parse(text);
-  if (dict.at("descr").is_array()) fail("expected an array of numbers, got one of records");
-  const nlohmann::json& extents = dict.at("shape");
-  if (!std::all_of(extents.begin(), extents.end(), [](const auto& extent) { return extent.is_number_unsigned(); })) {
-    fail("bad NPY: the shape is not a list of sizes");
+  const auto has = [&](std::string_view piece) { return text.find(piece) != std::string::npos; };
+  const auto between = [&](std::string_view start, char end) {
+    const std::size_t first = has(start) ? text.find(start) + start.size() : std::string::npos;
+    const std::size_t last = text.find(end, first);
+    if (last == std::string::npos) fail("bad NPY: the header is malformed");
+    return std::string_view(text).substr(first, last - first);
+  };
+  constexpr int quotes = 8;  // around three keys and the type
+  if (has("'descr':[")) fail("expected an array of numbers, got one of records");
+  Header header{std::string(between("'descr':'", '\'')), has("'fortran_order':True"), {}};
+  if (header.column_major == has("'fortran_order':False") || std::ranges::count(text, '\'') != quotes)
+    fail("bad NPY: the header is malformed");
+  for (std::string_view rest = between("'shape':(", ')'); !rest.empty();) {
+    const char* end = rest.data() + std::min(rest.find(','), rest.size());
+    i64& extent = header.extents.emplace_back(-1);
+    if (std::from_chars(rest.data(), end, extent).ptr != end || extent < 0)
+      fail("bad NPY: the shape is not a list of sizes");
+    rest.remove_prefix(std::min<std::size_t>(end - rest.data() + 1, rest.size()));
   }
-  return {dict.at("descr"), dict.at("fortran_order"), extents};
-} catch (const nlohmann::json::exception&) {
-  fail("bad NPY: the header is malformed");
+  return header;
 }
 
 Format format_of_code(std::string_view code) {
@@ -51,7 +57,8 @@ Format format_of_code(std::string_view code) {
   const auto* found = std::ranges::find(type_codes, kind == "b1" ? "u1" : kind);
   if (found == type_codes.end()) {
     fail(
-        "the NumPy type '{}' is not supported; use bool, int8 to int64, uint8 to uint32, float16 to float64, complex64 "
+        "the NumPy type '{:.20}' is not supported; use bool, int8 to int64, uint8 to uint32, float16 to float64, "
+        "complex64 "
         "or complex128",
         code);
   }

@@ -100,7 +100,7 @@ std::size_t find_parameter(const Descriptor& descriptor, std::string_view name) 
   if (found != descriptor.parameters.end()) return found - descriptor.parameters.begin();
   std::vector<std::string_view> names(descriptor.parameters.size());
   std::ranges::transform(descriptor.parameters, names.begin(), &Parameter::name);
-  fail<SyntaxError>("{}: unknown argument '{}'; it takes {}", descriptor.name, name,
+  fail<SyntaxError>("{}: unknown argument '{:.80}'; it takes {}", descriptor.name, name,
                     names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")));
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/element.hpp"
@@ -21,29 +22,54 @@ std::optional<Number> parse_as(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional<Number>(value) : std::nullopt;
 }
 
-bool append_row(const json& row, std::vector<Number>& numbers) {
-  if (!row.is_array() || row.empty()) return false;
-  for (const json& entry : row) {
-    if (!entry.is_number()) return false;
-    numbers.push_back(entry.is_number_float()      ? entry.get<double>()
-                      : entry.is_number_unsigned() ? static_cast<Number>(entry.get<std::uint64_t>())
-                                                   : static_cast<Number>(entry.get<i64>()));
-  }
-  return true;
+std::optional<Number> parse_number(std::string_view text) {
+  const std::optional<Number> integer = parse_as<i64>(text);
+  return integer ? integer : parse_as<double>(text);
 }
 
-Operand parse_list(const Parameter& parameter, std::string_view text) {
-  const json list = json::parse(text, nullptr, false);
-  Operand operand;
-  if (list.is_array() && !list.empty() && list[0].is_array()) {
-    operand.columns = list[0].size();
-    const auto appended = [&](const json& row) {
-      return row.size() == operand.columns && append_row(row, operand.numbers);
-    };
-    if (std::all_of(list.begin(), list.end(), appended)) return operand;
-  } else if (append_row(list, operand.numbers)) {
-    return operand;
+/// Unlike JSON's lists, these may hold inf and nan.
+class ListReader {
+ public:
+  explicit ListReader(std::string_view text) : rest_(text) {}
+
+  bool read(Operand& operand) {
+    return take('[') && (take('[') ? rows(operand) : row(operand.numbers)) && rest_.empty();
   }
+
+ private:
+  bool take(char mark) {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+    const bool found = rest_.starts_with(mark);
+    if (found) rest_.remove_prefix(1);
+    return found;
+  }
+
+  bool row(std::vector<Number>& numbers) {
+    do {
+      if (take(']')) return false;
+      const std::string_view word = rest_.substr(0, rest_.find_first_of(",] \t\r\n"));
+      const std::optional<Number> number = parse_number(word);
+      if (!number) return false;
+      numbers.push_back(*number);
+      rest_.remove_prefix(word.size());
+    } while (take(','));
+    return take(']');
+  }
+
+  bool rows(Operand& operand) {
+    if (!row(operand.numbers)) return false;
+    operand.columns = operand.numbers.size();
+    for (std::size_t count = 2; take(','); ++count) {
+      if (!take('[') || !row(operand.numbers) || operand.numbers.size() != count * operand.columns) return false;
+    }
+    return take(']');
+  }
+
+  std::string_view rest_;
+};
+
+Operand parse_list(const Parameter& parameter, std::string_view text) {
+  if (Operand operand; ListReader(text).read(operand)) return operand;
   fail<SyntaxError>(
       "expected {} to be a number, a list such as [1,2,3], rows of one length such as [[1,2],[3,4]], or @file; got "
       "'{:.80}'",
@@ -67,8 +93,10 @@ Operand parse_text(const Parameter& parameter, std::string_view text) {
 std::string print_list(std::span<const Number> numbers) {
   std::vector<std::string> texts;
   for (const Number number : numbers) {
-    texts.push_back(holds(Type::i64, number) ? fmt::to_string(static_cast<i64>(number))
-                                             : fmt::to_string(static_cast<double>(number)));
+    const bool negative_zero = number == 0 && std::signbit(number);
+    texts.push_back(negative_zero              ? "-0.0"
+                    : holds(Type::i64, number) ? fmt::to_string(static_cast<i64>(number))
+                                               : fmt::to_string(static_cast<double>(number)));
   }
   return fmt::to_string(fmt::join(texts, ","));
 }
@@ -86,11 +114,10 @@ Operand parse_value(const Parameter& parameter, std::string_view text, const Arr
   }
   if (text.starts_with('@')) {
     if (!lookup)
-      fail<SyntaxError>("{}={} names an array, but parse was given no way to find arrays", parameter.name, text);
+      fail<SyntaxError>("{}={:.80} names an array, but parse was given no way to find arrays", parameter.name, text);
     return lookup(unquoted(text.substr(1)));
   }
-  if (const auto integer = parse_as<i64>(text)) return *integer;
-  if (const auto real = parse_as<double>(text)) return *real;
+  if (const auto number = parse_number(text)) return *number;
   return parse_list(parameter, text);
 }
 
