@@ -69,7 +69,7 @@ void read_together(const RunRequest& request, Group& group, const Stream& stream
   }
 }
 
-void process(const RunRequest& request, const AnyChain& chain, Item& item, const Stream& stream) {
+void process(const RunRequest& request, const AnyChain& chain, Item& item, Stream& stream) {
   const std::string& path = item.task.input;
   try {
     Array input = std::move(item.input);
@@ -81,7 +81,8 @@ void process(const RunRequest& request, const AnyChain& chain, Item& item, const
     throw;
   } catch (const std::exception& error) {
     if (item.frame) throw;  // the next frame would fail in the same way
-    item.failure = error.what();
+    item.failure = dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+    if (stream.device() == Device::cpu()) stream = Stream(Device::cpu());  // a stream fails for good
     if (has_many_inputs(request) && item.failure.find(path) == std::string::npos)
       item.failure = fmt::format("{}: {}", path, item.failure);
   }

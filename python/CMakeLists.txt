@@ -25,7 +25,7 @@ file(CREATE_LINK ${PROJECT_BINARY_DIR}/onepass ${package}/onepass SYMBOLIC)
 
 if(SKBUILD)
   # NVIDIA's wheels for CUDA 13, then those for CUDA 12, lie beside the package. The search path is the older kind,
-  # which the command passes on to NVRTC; see onepass/_nvidia.py.
+  # which comes before LD_LIBRARY_PATH.
   set(search_path $ORIGIN)
   foreach(wheel cu13 cuda_nvrtc cublas curand nvjpeg)
     list(APPEND search_path $ORIGIN/../nvidia/${wheel}/lib)

@@ -41,8 +41,7 @@ set_source_files_properties(${row_kernels} PROPERTIES COMPILE_OPTIONS "-fno-math
 
 file(GLOB io_sources CONFIGURE_DEPENDS io/*.cpp)
 add_library(onepass_io SHARED ${io_sources})
-target_link_libraries(onepass_io PUBLIC onepass PRIVATE $<BUILD_INTERFACE:onepass_internals> nlohmann_json::nlohmann_json
-                      PkgConfig::CODECS TBB::tbb ${CMAKE_DL_LIBS})
+target_link_libraries(onepass_io PUBLIC onepass PRIVATE $<BUILD_INTERFACE:onepass_internals> PkgConfig::CODECS TBB::tbb)
 
 set_target_properties(onepass_io PROPERTIES EXPORT_NAME io)
 set_target_properties(onepass onepass_io PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -28,6 +28,7 @@ if(ONEPASS_SANITIZE)
 endif()
 
 target_link_libraries(onepass-tests PRIVATE onepass_cases)
+add_subdirectory(faults)
 if(NOT ONEPASS_ONLY)
   add_dependencies(onepass-tests onepass_cli)
 endif()

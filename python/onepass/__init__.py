@@ -4,7 +4,7 @@ to_tensor = onepass.letterbox(640, 640) | onepass.convert("f32") | onepass.plana
 tensor = torch.from_dlpack(to_tensor(frames))
 """
 
-from onepass import _core, _nvidia
+from onepass import _core
 from onepass import _methods as _methods
 from onepass._core import Array as Array
 from onepass._core import Chain as Chain
@@ -28,5 +28,3 @@ from onepass._functions import parse as parse
 from onepass.steps import *  # noqa: F403
 
 __version__ = _core.version
-
-_nvidia.preload_nvrtc_builtins()

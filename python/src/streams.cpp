@@ -1,7 +1,5 @@
 #include "streams.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <map>
 #include <unordered_map>
@@ -18,12 +16,6 @@ struct ThreadStreams {
 
 thread_local std::unique_ptr<ThreadStreams> thread_streams;
 
-// A forked child, such as a data loader's worker, lacks the threads behind its parent's streams.
-[[maybe_unused]] const int renews_after_fork = pthread_atfork(nullptr, nullptr, [] {
-  [[maybe_unused]] static ThreadStreams* abandoned = nullptr;
-  abandoned = thread_streams.release();
-});
-
 ThreadStreams& streams() {
   if (!thread_streams) thread_streams = std::make_unique<ThreadStreams>();
   return *thread_streams;
@@ -31,6 +23,23 @@ ThreadStreams& streams() {
 
 Stream stream_in(std::map<int, Stream>& made, Device device) {
   return made.try_emplace(device.kind == Device::Kind::cpu ? -1 : device.index, device).first->second;
+}
+
+/// On the thread's CPU stream. Even work that throws may have queued some, on memory that the caller is about to drop.
+void run_to_end(const Stream& stream, const std::function<void()>& work) {
+  std::exception_ptr thrown;
+  try {
+    work();
+  } catch (const std::exception&) {
+    thrown = std::current_exception();
+  }
+  try {
+    stream.wait();
+  } catch (const std::exception&) {
+    streams().defaults.erase(-1);  // a stream fails for good
+    throw;
+  }
+  if (thrown) std::rethrow_exception(thrown);
 }
 
 Stream current_stream(const Library& library, Device device) {
@@ -96,8 +105,8 @@ void keep_until_done(const Stream& stream, std::shared_ptr<const void> owner) {
 void wait_on_host(const Array& array, Access access) {
   const Stream stream = default_stream(Device::cpu());
   const nb::gil_scoped_release released;
-  const Loan ordered = array.lend(stream, access);
-  stream.wait();
+  Loan ordered;
+  run_to_end(stream, [&] { ordered = array.lend(stream, access); });
 }
 
 std::vector<Call::Current> Call::current_streams(const Sources& sources) {
@@ -135,8 +144,8 @@ void Call::run(const std::function<void()>& work) const {
   for (const Current& other : currents_) {
     if (other.stream.queue() != stream_.queue()) stream_.wait_for(other.stream);
   }
+  if (!given_ && stream_.device().kind == Device::Kind::cpu) return run_to_end(stream_, work);
   work();
-  if (!given_ && stream_.device().kind == Device::Kind::cpu) return stream_.wait();
   for (const Current& other : currents_) {
     if (!given_ && other.stream.queue() != stream_.queue()) other.stream.wait_for(stream_);
   }

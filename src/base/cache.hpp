@@ -3,10 +3,11 @@
 
 #include <list>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+
+#include "base/fork.hpp"
 
 namespace onepass {
 
@@ -25,8 +26,10 @@ class Cache {
     std::list<Entry> evicted;
     lock.lock();
     if (auto found = touch(key)) return found;
-    entries_.push_front({key, made, static_cast<std::size_t>(weigh(*made))});
-    index_.emplace(entries_.front().key, entries_.begin());
+    // Nothing changes unless both allocations succeed.
+    std::list<Entry> added{{key, made, static_cast<std::size_t>(weigh(*made))}};
+    index_.emplace(added.front().key, added.begin());
+    entries_.splice(entries_.begin(), added);
     for (weight_ += entries_.front().weight; weight_ > capacity_ && entries_.size() > 1;) {
       weight_ -= entries_.back().weight;
       index_.erase(entries_.back().key);
@@ -52,7 +55,7 @@ class Cache {
 
   std::size_t capacity_;
   std::size_t weight_ = 0;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::list<Entry> entries_;
   std::unordered_map<std::string_view, typename std::list<Entry>::iterator> index_;
 };

@@ -1,5 +1,8 @@
 #include "base/file.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -19,13 +22,20 @@ using File = std::unique_ptr<std::FILE, Close>;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-std::error_code write_new(const fs::path& path, const char* mode, std::initializer_list<Bytes> pieces) {
-  File file(std::fopen(path.c_str(), mode));
-  if (!file) return last_error();
-  for (const Bytes piece : pieces) {
-    if (!piece.empty() && std::fwrite(piece.data(), piece.size(), 1, file.get()) != 1) return last_error();
+constexpr std::string_view temporary_prefix = ".onepass-";
+
+std::error_code write_new(const fs::path& path, int flags, mode_t mode, std::initializer_list<Bytes> pieces) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, mode);
+  if (descriptor < 0) return last_error();
+  std::error_code error;
+  for (Bytes rest : pieces) {
+    while (!rest.empty() && !error) {
+      const ssize_t written = write(descriptor, rest.data(), rest.size());
+      if (written >= 0) rest = rest.subspan(written);
+      if (written < 0 && errno != EINTR) error = last_error();
+    }
   }
-  return std::fclose(file.release()) == 0 ? std::error_code() : last_error();
+  return close(descriptor) == 0 || error ? error : last_error();
 }
 
 }  // namespace
@@ -45,21 +55,27 @@ std::vector<std::byte> read_file(const fs::path& path) {
   return bytes;
 }
 
-void replace_file(const fs::path& path, std::initializer_list<Bytes> pieces) {
+void replace_file(const fs::path& path, std::initializer_list<Bytes> pieces, bool secret) {
   std::error_code error;
   const fs::file_status old = fs::status(path, error);
   if (fs::is_other(old)) {
-    error = write_new(path, "wbe", pieces);  // a rename would destroy the pipe or device
+    error = write_new(path, 0, 0, pieces);  // a rename would destroy the pipe or device
   } else {
     const fs::path target = fs::exists(old) ? fs::canonical(path, error) : path;
-    const fs::path temporary = target.parent_path() / fmt::format(".onepass-{:08x}.tmp", std::random_device()());
-    error = write_new(temporary, "wbxe", pieces);
+    const fs::path temporary =
+        target.parent_path() / fmt::format("{}{:08x}.tmp", temporary_prefix, std::random_device()());
+    // What replaces a file stays private until it has that file's permissions.
+    error = write_new(temporary, O_CREAT | O_EXCL, secret || fs::exists(old) ? 0600 : 0666, pieces);
     if (!error && fs::is_regular_file(old)) fs::permissions(temporary, old.permissions(), error);
     if (!error) fs::rename(temporary, target, error);
     std::error_code ignored;
     if (error) fs::remove(temporary, ignored);
   }
   if (error) fail("cannot write {}: {}", path.string(), error.message());
+}
+
+bool is_temporary_file(const fs::path& path) {
+  return path.filename().string().starts_with(temporary_prefix) && path.extension() == ".tmp";
 }
 
 }  // namespace onepass

@@ -1,8 +1,7 @@
 // A shared library opened at run time, so that onepass builds and starts where it is not installed.
 #pragma once
 
-#include <dlfcn.h>
-
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -12,16 +11,11 @@ namespace onepass {
 
 class Library {
  public:
-  /// Opens the first of `names` that loads, and never closes it.
-  explicit Library(const std::vector<std::string>& names) {
-    for (const std::string& name : names) {
-      if (handle_ != nullptr) break;
-      handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
-      name_ = name;
-    }
-  }
+  /// Opens the first of `names` that loads, and never closes it. Throws if none does although one is there.
+  explicit Library(const std::vector<std::string>& names);
 
   explicit operator bool() const { return handle_ != nullptr; }
+  std::filesystem::path path() const;
 
   /// Converts to whichever function pointer it initialises.
   struct Symbol {
@@ -31,16 +25,10 @@ class Library {
       return reinterpret_cast<Function*>(address);
     }
   };
-
-  Symbol operator[](const char* symbol) const {
-    void* address = dlsym(handle_, symbol);
-    if (address == nullptr) fail("{} is too old for onepass: it lacks {}", name_, symbol);
-    return {address};
-  }
+  Symbol operator[](const char* symbol) const;
 
  private:
   void* handle_ = nullptr;
-  std::string name_;
 };
 
 }  // namespace onepass

@@ -39,7 +39,7 @@ void Pool::give_back(void* memory, i64 bytes, device::SerialThread& last_user) {
   used_bytes_ -= bytes;
   shrink_to(cap_ - bytes, max_blocks - 1);
   if (spare_bytes_ + bytes > cap_ || spare_.size() >= max_blocks)
-    return last_user.submit([memory] { std::free(memory); });
+    return last_user.now().reached() ? std::free(memory) : last_user.submit([memory] { std::free(memory); });
   spare_.push_back({memory, bytes, last_user.now()});
   spare_bytes_ += bytes;
 }

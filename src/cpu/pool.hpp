@@ -1,16 +1,19 @@
 // Host memory for the CPU device. Keeping released blocks spares large arrays their page faults.
 #pragma once
 
-#include <list>
-#include <mutex>
 #include <onepass/device.hpp>
+#include <vector>
 
+#include "base/fork.hpp"
 #include "device/serial_thread.hpp"
 
 namespace onepass::cpu {
 
 class Pool {
  public:
+  /// So that giving a block back takes no allocation.
+  Pool() { spare_.reserve(max_blocks); }
+
   /// A block that only `user` has work left on can be handed to it at once, since its work runs in order.
   void* take(i64 bytes, const device::SerialThread* user);
   /// `last_user` has been made to wait for any others.
@@ -30,8 +33,8 @@ class Pool {
   void shrink_to(i64 bytes, std::size_t blocks);
 
   static constexpr std::size_t max_blocks = 64;
-  std::mutex mutex_;
-  std::list<Block> spare_;
+  Mutex mutex_;
+  std::vector<Block> spare_;
   i64 spare_bytes_ = 0;
   i64 used_bytes_ = 0;
   i64 cap_ = 512 << 20;

@@ -37,10 +37,14 @@ class HostQueue : public device::Queue {
   explicit HostQueue(Pool& pool) : pool_(pool) {}
 
   /// As on a GPU, a caller far ahead of the device is held up, which keeps the backlog's memory bounded.
-  void submit_kernel(std::function<void()> job) {
+  template <class Job>
+  void submit_kernel(Job job) {
     constexpr std::uint64_t max_backlog = 4096;
     thread_.limit_backlog(max_backlog);
-    thread_.submit(std::move(job));
+    // After a failure its inputs may be undefined.
+    thread_.submit([job = std::move(job)]() mutable {
+      if (!SerialThread::has_failed()) job();
+    });
   }
 
   Device device() const override { return Device::cpu(); }
@@ -77,7 +81,7 @@ class HostQueue : public device::Queue {
 
   void copy(void* to, i64 to_pitch, const void* from, const device::Rows& rows) override {
     thread_.submit([=] {
-      for (i64 row = 0; row < rows.count; ++row) {
+      for (i64 row = 0; row < rows.count && !SerialThread::has_failed(); ++row) {
         std::memcpy(static_cast<std::byte*>(to) + row * to_pitch,
                     static_cast<const std::byte*>(from) + row * rows.pitch, rows.bytes);
       }

@@ -1,9 +1,10 @@
 #include "cpu/tiles.hpp"
 
 #include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
+
+#include "base/parallel.hpp"
 
 namespace onepass::cpu {
 namespace {
@@ -47,9 +48,10 @@ void run_tiles(const Compiled& compiled, device::Bindings bindings) {
   }
   const auto totals_of = [&](i64 tile) { return std::span(totals).subspan(tile * accumulators, accumulators); };
 
-  tbb::enumerable_thread_specific<std::unique_ptr<Worker>> workers(
+  // oneTBB's own allocator has locks that a forked child may inherit.
+  tbb::enumerable_thread_specific<std::unique_ptr<Worker>, std::allocator<std::unique_ptr<Worker>>> workers(
       [&] { return std::make_unique<Worker>(compiled, bindings); });
-  tbb::parallel_for(i64{0}, per_item * bindings.items, [&](i64 index) {
+  in_parallel(i64{0}, per_item * bindings.items, [&](i64 index) {
     const i64 x = index % per_item % across * step.width;
     const i64 y = index % per_item / across * step.height;
     const Tile tile{index / per_item,
@@ -61,7 +63,7 @@ void run_tiles(const Compiled& compiled, device::Bindings bindings) {
   });
 
   if (accumulators == 0) return;
-  tbb::parallel_for(i64{0}, bindings.items, [&](i64 item) {
+  in_parallel(i64{0}, bindings.items, [&](i64 item) {
     const std::span<Total> first = totals_of(item * per_item);
     for (i64 tile = 1; tile < per_item; ++tile) {
       for (std::size_t k = 0; k < accumulators; ++k) first[k].merge(totals_of(item * per_item + tile)[k]);

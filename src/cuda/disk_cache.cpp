@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 
 #include "base/fail.hpp"
 
@@ -26,7 +27,8 @@ std::uint64_t checksum(std::string_view key, Bytes value) {
 DiskCache::DiskCache(const fs::path& folder, std::uintmax_t max_bytes) : max_bytes_(max_bytes) {
   if (folder.empty()) return;
   std::error_code ignored;
-  if (fs::create_directories(folder, ignored)) fs::permissions(folder, fs::perms::owner_all, ignored);
+  fs::create_directories((folder / "").parent_path().parent_path(), ignored);
+  mkdir(folder.c_str(), S_IRWXU);
   struct stat status {};
   if (stat(folder.c_str(), &status) == 0 && status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0) {
     folder_ = folder;
@@ -66,22 +68,28 @@ std::optional<std::vector<std::byte>> DiskCache::find(std::string_view key) cons
 void DiskCache::store(std::string_view key, Bytes value) const try {
   if (folder_.empty()) return;
   const std::uint64_t sum = checksum(key, value);
-  replace_file(path_of(key), {value, std::as_bytes(std::span(&sum, 1))});
+  replace_file(path_of(key), {value, std::as_bytes(std::span(&sum, 1))}, true);
   evict();
 } catch (const std::runtime_error&) {
   // The kernel is compiled again next time.
 }
 
 void DiskCache::evict() const {
-  std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> entries;
+  constexpr time_t abandoned_after_seconds = 3600;
+  std::vector<std::tuple<time_t, long, std::uintmax_t, fs::path>> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+    // Other processes add and remove files meanwhile.
+    struct stat status {};
+    if (stat(entry.path().c_str(), &status) != 0) continue;
     if (entry.path().extension() == extension)
-      entries.emplace_back(entry.last_write_time(), entry.file_size(), entry.path());
+      entries.emplace_back(status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_size, entry.path());
+    if (is_temporary_file(entry) && status.st_mtime < std::time(nullptr) - abandoned_after_seconds)
+      unlink(entry.path().c_str());
   }
   std::ranges::sort(entries, std::greater());
   std::uintmax_t kept = 0;
-  for (const auto& [used, bytes, path] : entries) {
-    if ((kept += bytes) > max_bytes_) fs::remove(path);
+  for (const auto& [seconds, nanoseconds, bytes, path] : entries) {
+    if ((kept += bytes) > max_bytes_) unlink(path.c_str());
   }
 }
 

@@ -50,7 +50,6 @@ struct Copy2d {
 
 struct Driver {
   Library library;
-  Status (*init)(unsigned) = library["cuInit"];
   Status (*version)(int*) = library["cuDriverGetVersion"];
   Status (*error_string)(Status, const char**) = library["cuGetErrorString"];
   Status (*device_count)(int*) = library["cuDeviceGetCount"];
@@ -112,6 +111,9 @@ class NoGpu : public Error {
 
 /// Loads and initialises the driver on first use, or throws the reason why it cannot.
 const Driver& driver();
+
+/// 12040 for CUDA 12.4.
+int driver_version();
 
 /// Throws "CUDA failed to `action`: ..." unless the call succeeded.
 void check(Status status, std::string_view action);

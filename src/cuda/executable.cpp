@@ -1,7 +1,6 @@
 #include "cuda/executable.hpp"
 
-#include <mutex>
-
+#include "base/fork.hpp"
 #include "cuda/launch.hpp"
 #include "cuda/opaque.hpp"
 #include "cuda/source.hpp"
@@ -60,7 +59,7 @@ class Variants : public device::Executable {
   }
 
   struct Slot {
-    std::mutex mutex;
+    Mutex mutex;
     Function function;
   };
 

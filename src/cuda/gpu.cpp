@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/fork.hpp"
 #include "cuda/nvrtc.hpp"
 #include "cuda/queue.hpp"
 
@@ -42,14 +43,14 @@ struct Properties {
     constexpr int oldest = 75;
     if (architecture < oldest)
       fail("the {} is sm_{}, and onepass needs sm_{} or newer", name.data(), architecture, oldest);
-    require_compiler();
+    require_compiler(architecture);
   }
 };
 
 }  // namespace
 
 Gpu& Gpu::get(int index) {
-  static std::mutex mutex;
+  static Mutex mutex;
   static auto& gpus = *new std::map<int, std::unique_ptr<Gpu>>;
   const std::lock_guard lock(mutex);
   std::unique_ptr<Gpu>& gpu = gpus[index];

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <memory>
 
+#include "base/toolkit.hpp"
 #include "cuda/disk_cache.hpp"
 #include "cuda/driver.hpp"
 
@@ -27,38 +28,31 @@ struct Nvrtc {
   Status (*log)(Handle, char*) = library["nvrtcGetProgramLog"];
   Status (*cubin_size)(Handle, std::size_t*) = library["nvrtcGetCUBINSize"];
   Status (*cubin)(Handle, void*) = library["nvrtcGetCUBIN"];
+  Status (*architecture_count)(int*) = library["nvrtcGetNumSupportedArchs"];
+  Status (*architectures)(int*) = library["nvrtcGetSupportedArchs"];
+
+  std::string release() const {
+    int major = 0;
+    int minor = 0;
+    version(&major, &minor);
+    return fmt::format("{}.{}", major, minor);
+  }
 };
 
-/// A driver loads machine code from its own major version or an older one.
-int newest_usable_major() {
-  int version = 13000;
-  try {
-    driver().version(&version);
-  } catch (const Error&) {
-    // Compiling ahead of time works without a driver.
-  }
-  return version / 1000;
+int usable_version() try { return driver_version(); } catch (const Error&) {
+  return 13000;  // compiling ahead of time works without a driver
 }
 
 Nvrtc load() {
-  constexpr int oldest_major = 12;
-  const int newest = newest_usable_major();
-  if (newest < oldest_major)
-    fail("the NVIDIA driver supports CUDA {}, and onepass needs {} or newer", newest, oldest_major);
-  const char* home = std::getenv("CUDA_HOME");
-  std::vector<std::string> names;
-  for (int major = newest; major >= oldest_major; --major) {
-    names.push_back(fmt::format("libnvrtc.so.{}", major));
-    names.push_back(fmt::format("{}/lib64/libnvrtc.so.{}", home != nullptr ? home : "/usr/local/cuda", major));
-  }
-  Library library(names);
-  if (!library) {
-    fail(
-        "NVRTC, which compiles the GPU kernels, was not found (libnvrtc.so.{0}); install NVIDIA's cuda-nvrtc-{0}-0 "
-        "package or conda-forge's cuda-nvrtc, and set CUDA_HOME or LD_LIBRARY_PATH if it is in an unusual place",
-        newest);
-  }
-  return {std::move(library)};
+  const int version = usable_version();
+  Nvrtc api{open_toolkit_library(
+      versions_of("libnvrtc.so", version),
+      fmt::format("NVRTC, which compiles the GPU kernels, was not found (libnvrtc.so.{0}); install NVIDIA's "
+                  "cuda-nvrtc-{0}-0 package, conda-forge's cuda-nvrtc, or onepass[cuda] with pip",
+                  version / 1000))};
+  // NVRTC opens its built-ins by their bare name, and some releases do not look beside themselves.
+  const Library builtins({api.library.path().replace_filename("libnvrtc-builtins.so." + api.release())});
+  return api;
 }
 
 const Nvrtc& nvrtc() {
@@ -87,21 +81,32 @@ std::vector<std::byte> run_compiler(const std::string& source, const std::vector
   return cubin;
 }
 
+/// Machine code also runs on the later GPUs of its major version.
+int target_for(int architecture) {
+  int count = 0;
+  nvrtc().architecture_count(&count);
+  std::vector<int> known(count);
+  nvrtc().architectures(known.data());
+  std::erase_if(known, [&](int each) { return each > architecture || each / 10 != architecture / 10; });
+  if (known.empty()) {
+    fail("NVRTC {} ({}) is too old for a GPU of sm_{}; install a newer one", nvrtc().release(),
+         nvrtc().library.path().string(), architecture);
+  }
+  return std::ranges::max(known);
+}
+
 }  // namespace
 
-void require_compiler() { nvrtc(); }
+void require_compiler(int architecture) { target_for(architecture); }
 std::int64_t kernels_compiled() { return compile_calls; }
 
 std::vector<std::byte> compile(const std::string& source, int architecture) {
   ++compile_calls;
-  const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
+  const std::string target = fmt::format("--gpu-architecture=sm_{}", target_for(architecture));
   // Contracting a multiply and an add would make results depend on what was fused.
   const std::vector<const char*> options{target.c_str(), "--std=c++17", "--fmad=false", "--device-int128",
                                          "--device-as-default-execution-space"};
-  int major = 0;
-  int minor = 0;
-  nvrtc().version(&major, &minor);
-  const std::string key = fmt::format("{}.{} {}\n{}", major, minor, fmt::join(options, " "), source);
+  const std::string key = fmt::format("{} {}\n{}", nvrtc().release(), fmt::join(options, " "), source);
   const DiskCache cache = DiskCache::from_environment();
   if (auto cubin = cache.find(key)) return std::move(*cubin);
   std::vector<std::byte> cubin = run_compiler(source, options);

@@ -7,8 +7,8 @@
 
 namespace onepass::cuda {
 
-/// Throws if NVRTC is not installed, saying how to install it.
-void require_compiler();
+/// Throws if NVRTC is not installed, saying how to install it, or is too old for such a GPU.
+void require_compiler(int architecture = 75);
 
 /// `architecture` is 90 for sm_90.
 std::vector<std::byte> compile(const std::string& source, int architecture);

@@ -20,7 +20,7 @@ OwnedStream create_stream(const Gpu& gpu) {
   const Gpu::Current current(gpu);
   Handle stream = nullptr;
   check(driver().stream_create(&stream, stream_non_blocking), "create a stream");
-  return {stream, driver().stream_destroy};
+  return {stream, [](Handle made) { return driver().stream_destroy(made); }};
 }
 
 class EventMark : public device::Mark {

@@ -1,6 +1,7 @@
 #include "device/buffer.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "base/fail.hpp"
@@ -28,16 +29,25 @@ Buffer::~Buffer() {
 }
 
 void Buffer::free_memory() {
+  // The usual case takes no allocation, and so works when memory has run out.
+  if (Queue* only = users_[0].queue.get(); users_.size() == 1) return only->release(data_, bytes_, pinned_, {&only, 1});
   std::vector<Queue*> queues(users_.size());
   std::ranges::transform(users_, queues.begin(), [](const User& each) { return each.queue.get(); });
   std::ranges::max_element(users_, {}, &User::last_use)->queue->release(data_, bytes_, pinned_, queues);
 }
 
 void Buffer::call_release() {
-  // The last queue to finish drops the last reference.
-  const std::shared_ptr<void> waiting(
-      nullptr, [release = std::move(release_)](void*) mutable { post_callback(std::move(release)); });
-  for (const User& each : users_) each.queue->notify([waiting](const std::exception_ptr&) {}, false);
+  if (users_.empty()) return post_callback(std::move(release_));
+  // If one queue cannot be asked, the memory may still be in use, and is never released.
+  const auto unfinished = std::make_shared<std::atomic<std::size_t>>(users_.size());
+  const auto release = std::make_shared<std::function<void()>>(std::move(release_));
+  for (const User& each : users_) {
+    each.queue->notify(
+        [unfinished, release](const std::exception_ptr&) {
+          if (--*unfinished == 0) post_callback(std::move(*release));
+        },
+        false);
+  }
 }
 
 Buffer::User& Buffer::user(const std::shared_ptr<Queue>& queue) {
@@ -54,7 +64,9 @@ void Buffer::order(const std::shared_ptr<Queue>& queue, Access access, bool capt
   for (const User& other : users_) {
     const bool conflicts =
         access == Access::write ? other.last_use > self.after_uses : other.last_write > self.after_writes;
-    if (conflicts && &other != &self) queue->wait_for(*other.queue);
+    if (!conflicts || &other == &self) continue;
+    const std::shared_ptr<Mark>& mark = access == Access::write ? other.used : other.written;
+    mark ? queue->wait_for(*mark) : queue->wait_for(*other.queue);
   }
   if (capturing) return;
   self.after_writes = clock_;
@@ -66,6 +78,12 @@ void Buffer::record(const std::shared_ptr<Queue>& queue, Access access) {
   User& self = user(queue);
   self.last_use = ++clock_;
   if (access == Access::write) self.last_write = clock_;
+  if (device_.kind != Device::Kind::cpu) return;
+  // Should making the mark fail, others wait for the whole queue.
+  self.used = nullptr;
+  if (access == Access::write) self.written = nullptr;
+  self.used = queue->record();
+  if (access == Access::write) self.written = self.used;
 }
 
 Array allocate_array(const Shape& shape, const std::shared_ptr<Queue>& queue, Memory memory) {

@@ -2,8 +2,7 @@
 // keeps the memory until the last of that work is done.
 #pragma once
 
-#include <mutex>
-
+#include "base/fork.hpp"
 #include "device/queue.hpp"
 
 namespace onepass::device {
@@ -33,6 +32,9 @@ class Buffer {
     i64 last_use = 0;
     i64 after_writes = 0;
     i64 after_uses = 0;
+    /// On the CPU, where a stream fails alone, its later failure must not reach those who wait for these.
+    std::shared_ptr<Mark> written = {};
+    std::shared_ptr<Mark> used = {};
   };
   User& user(const std::shared_ptr<Queue>& queue);
   void free_memory();
@@ -43,7 +45,7 @@ class Buffer {
   i64 bytes_ = 0;
   bool pinned_ = false;
   std::function<void()> release_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<User> users_;
   i64 clock_ = 0;
 };

@@ -2,8 +2,8 @@
 
 #include <exception>
 #include <functional>
-#include <mutex>
 
+#include "base/fork.hpp"
 #include "device/serial_thread.hpp"
 
 namespace onepass::device {
@@ -28,7 +28,7 @@ class Failure {
   }
 
  private:
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   std::exception_ptr first_;
 };
 

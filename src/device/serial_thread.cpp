@@ -1,27 +1,30 @@
 #include "device/serial_thread.hpp"
 
+#include <pthread.h>
+
 #include <atomic>
 #include <condition_variable>
 #include <cstdlib>
 #include <deque>
-#include <mutex>
 #include <set>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "base/fail.hpp"
+#include "base/fork.hpp"
 
 namespace onepass::device {
 namespace {
 std::atomic<bool> exiting = false;
+std::atomic<int> host_functions = 0;
 thread_local const void* own_state = nullptr;
 }  // namespace
 
 struct SerialThread::State {
-  std::mutex mutex;
-  std::condition_variable submitted_more;
-  std::condition_variable finished_more;
+  Mutex mutex;
+  std::condition_variable_any submitted_more;
+  std::condition_variable_any finished_more;
   std::deque<std::function<void()>> jobs;
   std::uint64_t submitted = 0;
   std::uint64_t finished = 0;
@@ -33,6 +36,7 @@ struct SerialThread::State {
 
   void serve() {
     own_state = this;
+    if (is_stream) mark_as_stream_thread();
     std::unique_lock lock(mutex);
     while (true) {
       submitted_more.wait(lock, [&] { return abandoned || !jobs.empty(); });
@@ -52,6 +56,17 @@ struct SerialThread::State {
       finished_more.notify_all();
     }
   }
+
+  /// In a forked child. The next job starts another thread.
+  void lose_thread() {
+    // The old ones count waiters that are gone, and the jobs' captures are the parent's to release.
+    std::construct_at(&submitted_more);
+    std::construct_at(&finished_more);
+    std::construct_at(&jobs);
+    if (finished != submitted && !failure) std::tie(failure, failed_job) = std::pair(left_in_parent(), finished);
+    finished = submitted;
+    started = false;
+  }
 };
 
 /// The threads that are running.
@@ -64,21 +79,32 @@ class SerialThread::Registry {
 
   void start(const std::shared_ptr<State>& state) {
     const std::lock_guard lock(mutex_);
-    std::thread([this, state] {
-      state->serve();
-      const std::lock_guard ending(mutex_);
-      running_.erase(state);
-    }).detach();
     running_.insert(state);
+    try {
+      std::thread([this, state] {
+        state->serve();
+        const std::lock_guard ending(mutex_);
+        running_.erase(state);
+      }).detach();
+    } catch (const std::system_error& error) {
+      running_.erase(state);
+      fail("cannot start a thread: {}", error.what());
+    } catch (const std::bad_alloc&) {
+      running_.erase(state);
+      throw;
+    }
   }
 
-  void wait(bool streams_only) {
+  /// Returns whether there was anything to wait for.
+  bool wait(bool streams_only) {
     std::vector<Point> points;
     for (const auto& state : snapshot()) {
       const std::lock_guard lock(state->mutex);
-      if (state.get() != own_state && (state->is_stream || !streams_only)) points.push_back({state, state->submitted});
+      if (state.get() != own_state && (state->is_stream || !streams_only) && state->finished != state->submitted)
+        points.push_back({state, state->submitted});
     }
     for (const Point& point : points) point.wait();
+    return !points.empty();
   }
 
  private:
@@ -88,6 +114,17 @@ class SerialThread::Registry {
       exiting = true;
       get().wait(false);
     });
+    // A host function could be waiting for the very thread that forks.
+    before_fork([] {
+      while (host_functions == 0 && get().wait(true)) continue;
+    });
+    pthread_atfork(nullptr, nullptr, [] {
+      host_functions = 0;
+      std::erase_if(get().running_, [](const std::shared_ptr<State>& state) {
+        if (state.get() != own_state) state->lose_thread();
+        return !state->started;
+      });
+    });
   }
 
   std::set<std::shared_ptr<State>> snapshot() {
@@ -95,7 +132,7 @@ class SerialThread::Registry {
     return running_;
   }
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::set<std::shared_ptr<State>> running_;
 };
 
@@ -144,6 +181,20 @@ void SerialThread::limit_backlog(std::uint64_t jobs) const {
 }
 
 void SerialThread::wait_for_streams() { Registry::get().wait(true); }
+bool SerialThread::has_failed() { return static_cast<const State*>(own_state)->failure != nullptr; }
+
+std::exception_ptr left_in_parent() {
+  return std::make_exception_ptr(Error("this work was unfinished at a fork, and goes on only in the parent process"));
+}
+
+std::function<void()> counted_until_done(std::function<void()> host_function) {
+  const auto done = [born = fork_generation()](const void*) { host_functions -= born == fork_generation() ? 1 : 0; };
+  ++host_functions;
+  return [function = std::move(host_function), count = std::shared_ptr<void>(nullptr, done)]() mutable {
+    const std::shared_ptr<void> until_return = std::move(count);
+    function();
+  };
+}
 
 void post_callback(std::function<void()> callback) {
   static SerialThread& thread = *new SerialThread;

@@ -1,5 +1,6 @@
 // A thread that runs jobs in order. It starts with its first job, and ends once its owner is gone and its jobs are
-// done, so dropping it never waits. When the process exits, the jobs given so far finish first.
+// done, so dropping it never waits. When the process exits, the jobs given so far finish first. So do a stream's
+// before a fork, unless a host function is unfinished; in the child, the thread starts anew.
 #pragma once
 
 #include <cstdint>
@@ -41,11 +42,19 @@ class SerialThread {
   void limit_backlog(std::uint64_t jobs) const;
 
   static void wait_for_streams();
+  /// For a job: whether an earlier one on its thread has thrown.
+  static bool has_failed();
 
  private:
   class Registry;
   std::shared_ptr<State> state_;
 };
+
+/// What a forked child hears of work that it did not inherit.
+std::exception_ptr left_in_parent();
+
+/// The same function. Until it has run, `fork` does not wait for the streams.
+std::function<void()> counted_until_done(std::function<void()> host_function);
 
 /// Runs a user's callback on the one thread kept for them. Those not yet started when the process exits are dropped.
 void post_callback(std::function<void()> callback);

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "device/queue.hpp"
+#include "device/serial_thread.hpp"
 
 namespace onepass {
 
@@ -36,7 +37,7 @@ void Stream::wait_for(const Event& event) const {
 void Stream::call(std::function<void()> function) const {
   if (!function) fail("expected a host function, got an empty one");
   if (queue()->capturing()) fail("a host function cannot be captured into a CUDA graph");
-  queue()->call(std::move(function));
+  queue()->call(device::counted_until_done(std::move(function)));
 }
 
 const std::shared_ptr<device::Queue>& Stream::queue() const {

@@ -19,7 +19,11 @@ struct OwnedNode : Node {
   ~OwnedNode() {
     thread_local std::vector<NodePtr>* pending = nullptr;
     if (pending != nullptr) {
-      std::ranges::move(inputs, std::back_inserter(*pending));
+      try {
+        std::ranges::move(inputs, std::back_inserter(*pending));
+      } catch (const std::bad_alloc&) {
+        inputs.clear();
+      }
       return;
     }
     pending = &inputs;

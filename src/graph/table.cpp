@@ -1,5 +1,9 @@
 #include "graph/table.hpp"
 
+#include <algorithm>
+
+#include "base/fork.hpp"
+
 namespace onepass::graph {
 
 Table::Table(Type type, Size size, const std::vector<double>& values)
@@ -9,11 +13,16 @@ Table::Table(Type type, Size size, const std::vector<double>& values)
 }
 
 Array Table::on(const Stream& stream) const {
+  const DelayFork delay;
   const std::lock_guard lock(mutex_);
   for (const Array& copy : copies_) {
     if (copy.device() == stream.device()) return copy;
   }
-  return copies_.emplace_back(Array::from_host(shape_, bytes_, stream));
+  if (stream.device() != Device::cpu()) return copies_.emplace_back(Array::from_host(shape_, bytes_, stream));
+  // Written by no stream, so that one stream's failure does not reach all that share the table.
+  const Array copy = Array::zeros(shape_, stream, Memory::pinned);
+  std::ranges::copy(bytes_, copy.pinned_bytes().begin());
+  return copies_.emplace_back(copy);
 }
 
 }  // namespace onepass::graph

@@ -56,11 +56,6 @@ HostArray with_channels(HostArray from, int channels, Order order) {
   return to;
 }
 
-bool holds_all(Type wide, Type narrow) {
-  if (is_integer(wide)) return lowest_of(wide) <= lowest_of(narrow) && highest_of(wide) >= highest_of(narrow);
-  return wide == narrow || size_of(wide) > size_of(narrow);
-}
-
 Array run_steps(const Array& array, const AnyChain& steps, const Stream& stream) {
   return steps.steps().empty() ? array : run(stream, std::array{AnyExpr(array) | steps})[0];
 }
@@ -116,8 +111,10 @@ Array detail::read_as(const std::string& path, const Format& format, const Strea
   HostArray host = read_host(path, options);
   const Shape stored = host.shape;
   const bool grays = format.channels < 3 && stored.channels >= 3;
-  if (stored.form != Form::image || stored.batched || stored.complex || !holds_all(format.type, stored.type) ||
-      (grays && format.channels == 2)) {
+  const bool rounds =
+      !is_integer(format.type) && format.type != stored.type && size_of(format.type) <= size_of(stored.type);
+  if (stored.form != Form::image || stored.batched || stored.complex || rounds ||
+      !holds_range(format.type, stored.type) || (grays && format.channels == 2)) {
     fail("{}: cannot read a {} as {} with {} channels", path, to_string(stored), name_of(format.type), format.channels);
   }
   if (!grays) host = with_channels(std::move(host), format.channels, format.order);

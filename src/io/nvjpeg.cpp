@@ -1,11 +1,10 @@
 #include "io/nvjpeg.hpp"
 
 #include <array>
-#include <cstdlib>
 #include <map>
-#include <mutex>
 
-#include "base/library.hpp"
+#include "base/fork.hpp"
+#include "base/toolkit.hpp"
 
 namespace onepass::io {
 namespace {
@@ -37,23 +36,14 @@ struct Api {
   int (*pop_context)(Handle*) = driver["cuCtxPopCurrent_v2"];
 };
 
-/// nvJPEG holds a CUDA runtime, which cannot be of a newer major version than the driver.
 Library open_nvjpeg() {
   int version = 0;
   int (*driver_version)(int*) = Library({"libcuda.so.1"})["cuDriverGetVersion"];
   driver_version(&version);
-  const char* home = std::getenv("CUDA_HOME");
-  std::vector<std::string> names;
-  for (int major = version / 1000; major >= 12; --major) {
-    names.push_back(fmt::format("libnvjpeg.so.{}", major));
-    names.push_back(fmt::format("{}/lib64/{}", home != nullptr ? home : "/usr/local/cuda", names.back()));
-  }
-  Library library(names);
-  if (!library) {
-    fail("nvJPEG was not found (libnvjpeg.so.{0}); install NVIDIA's libnvjpeg-{0}-0 package, or onepass[cuda] with pip",
-         version / 1000);
-  }
-  return library;
+  return open_toolkit_library(versions_of("libnvjpeg.so", version),
+                              fmt::format("nvJPEG was not found (libnvjpeg.so.{0}); install NVIDIA's libnvjpeg-{0}-0 "
+                                          "package, or onepass[cuda] with pip",
+                                          version / 1000));
 }
 
 const Api& api() {
@@ -151,7 +141,7 @@ class Decoder {
     return status;
   }
 
-  std::mutex mutex_;
+  Mutex mutex_;
   Stream stream_;
   Session engines_;
   Session kernels_;
@@ -161,7 +151,7 @@ class Decoder {
 
 std::vector<Array> decode_with_nvjpeg(std::span<const JpegJob> jobs, Device device) {
   // Making a decoder takes far longer than a batch does, so threads take turns with one for each GPU.
-  static std::mutex mutex;
+  static Mutex mutex;
   static auto& decoders = *new std::map<int, Decoder>;
   std::unique_lock lock(mutex);
   Decoder& decoder = decoders.try_emplace(device.index, device).first->second;

@@ -123,7 +123,7 @@ HostArray decode_tiff(Bytes bytes, const ReadOptions& options) {
     if (file.field<u32>(TIFFTAG_IMAGEDEPTH, 1) != 1) fail("a TIFF with an image depth is not supported; store pages");
     // A small picture can claim huge tiles.
     constexpr i64 ordinary_tile_pixels = 1 << 24;
-    const ReadOptions tile_limit{.max_pixels = std::max(options.max_pixels, ordinary_tile_pixels)};
+    const ReadOptions tile_limit{.max_pixels = std::max(4 * page.size.width * page.size.height, ordinary_tile_pixels)};
     file.check(picture_shape(page.type, block_size(file, page), 1, tile_limit).elements() != 0);
     (page.converted ? read_converted : read_samples)(file, page,
                                                      static_cast<std::byte*>(pictures.memory.item(item).data()));

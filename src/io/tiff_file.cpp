@@ -25,6 +25,7 @@ void TiffFile::open(const char* mode) {
     try {
       self.written_.resize(std::max<toff_t>(self.written_.size(), self.position_ + size));
     } catch (const std::bad_alloc&) {
+      self.out_of_memory_ = true;
       return -1;
     }
     std::copy_n(static_cast<std::byte*>(from), size, self.written_.data() + self.position_);
@@ -44,12 +45,18 @@ void TiffFile::open(const char* mode) {
     // These concern only how old writers spelled their data.
     const bool harmless = message.starts_with("Old-style LZW") || message.find("old-style JPEG") != message.npos ||
                           message.starts_with("JPEG strip size exceeds");
-    if (!harmless) static_cast<TiffFile*>(handle)->complaint_ = message;
+    auto& self = *static_cast<TiffFile*>(handle);
+    try {
+      if (!harmless) self.complaint_ = message;
+    } catch (const std::bad_alloc&) {
+      self.out_of_memory_ = true;
+    }
     return 1;
   };
 
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                              TIFFOpenOptionsFree);
+  if (!options) throw std::bad_alloc();
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), complain, this);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), complain, this);
   tiff_.reset(TIFFClientOpenExt(
@@ -58,11 +65,13 @@ void TiffFile::open(const char* mode) {
 }
 
 void TiffFile::check(bool succeeded) const {
+  if (out_of_memory_) throw std::bad_alloc();
   if (!succeeded) fail("bad TIFF: {}", complaint_.empty() ? "the data is damaged or ends too soon" : complaint_);
 }
 
 std::vector<std::byte> TiffFile::finish() {
   tiff_.reset();
+  check(true);
   return std::move(written_);
 }
 

@@ -47,6 +47,8 @@ class TiffFile {
   Bytes bytes_;
   toff_t position_ = 0;
   std::string complaint_;
+  /// No exception may pass through libtiff.
+  bool out_of_memory_ = false;
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
 };
 

@@ -1,9 +1,9 @@
 // A graph, its plan and its memory: everything needed to queue the work.
 #pragma once
 
-#include <mutex>
 #include <onepass/any_run.hpp>
 
+#include "base/fork.hpp"
 #include "device/usage.hpp"
 #include "runtime/plan_cache.hpp"
 
@@ -63,7 +63,7 @@ class Job {
   std::vector<Array> results_;
   Bound bound_;
   /// Calls share the scratch, so one call's kernels must not be queued among another's.
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
 };
 
 }  // namespace onepass::runtime

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "base/fork.hpp"
 #include "runtime/job.hpp"
 
 namespace onepass::runtime {
@@ -33,7 +34,7 @@ class JobList {
   Array workspace_;
   /// Copies to the destinations, if the items interfere.
   std::unique_ptr<JobList> copies_;
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
 };
 
 }  // namespace onepass::runtime

@@ -146,6 +146,38 @@ def test_forked_workers() -> None:
         assert [each.item() for each in pool.map_async(chain, [image] * 4).get(120)] == [image.size] * 4
 
 
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_a_forked_worker_has_its_parents_streams() -> None:
+    stream = op.Stream("cpu")
+    twos = op.add(1)(np.ones((600, 600), np.uint8), stream=stream)
+
+    async def total() -> None:
+        assert (await op.sum()(twos, stream=stream)).item() == 2 * 600 * 600
+
+    asyncio.run(total())
+    worker = multiprocessing.get_context("fork").Process(target=lambda: asyncio.run(total()), daemon=True)
+    worker.start()
+    worker.join(120)
+    assert worker.exitcode == 0
+
+
+def test_work_goes_on_after_a_kernel_runs_out_of_memory() -> None:
+    script = """
+import resource, numpy as np, onepass as op, pytest
+earlier = op.add(1)(np.zeros((600, 600), np.uint8))
+large = np.zeros((8000, 8000), np.uint8)
+out = np.zeros(large.shape, np.float32)
+in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (in_use + (16 << 20), resource.RLIM_INFINITY))
+with pytest.raises(MemoryError):
+    op.distance_transform()(large, out=out)
+resource.setrlimit(resource.RLIMIT_AS, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+assert op.sum()(earlier).item() == 600 * 600
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_an_image_shows_in_a_notebook(photo: np.ndarray) -> None:
     assert_array_equal(op.read(op.planar()(photo)._repr_png_()), photo)
     assert op.read(op.asarray(np.float32([[-1, 0, 4]]))._repr_png_()).tolist() == [[0, 51, 255]]

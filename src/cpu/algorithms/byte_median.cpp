@@ -1,10 +1,10 @@
 // Large medians of 8-bit images. A task is one channel's column through one band.
-#include <tbb/parallel_for.h>
 
 #include "algorithms/median_walk.hpp"
 #include "algorithms/slide_rules.hpp"
 #include "base/fold.hpp"
 #include "base/math.hpp"
+#include "base/parallel.hpp"
 #include "base/shape.hpp"
 #include "cpu/algorithm.hpp"
 
@@ -47,7 +47,7 @@ void byte_median(const plan::Call& call) {
   const Shape& shape = call.inputs[0].shape;
   const i64 band = median_band_rows(Extents::of(call.numbers).height());
   const i64 bands = ceil_div(shape.height, band);
-  tbb::parallel_for(i64{0}, shape.items * bands * shape.width * shape.channels, [&](i64 task) {
+  in_parallel(i64{0}, shape.items * bands * shape.width * shape.channels, [&](i64 task) {
     const i64 column = task / shape.channels;
     const i64 top = column / shape.width % bands * band;
     walk_column(call, column / shape.width / bands, static_cast<int>(task % shape.channels),

@@ -1,13 +1,12 @@
 // Runs the passes of algorithms/passes.hpp on the CPU's threads.
 #pragma once
 
-#include <tbb/parallel_for.h>
-
 #include <functional>
 #include <memory>
 #include <vector>
 
 #include "algorithms/passes.hpp"
+#include "base/parallel.hpp"
 #include "cpu/algorithm.hpp"
 
 namespace onepass::cpu {
@@ -72,8 +71,7 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
 
  private:
   static void in_pieces(i64 count, const std::function<void(i64 first, i64 end)>& work) {
-    tbb::parallel_for(tbb::blocked_range<i64>(0, count, 4),
-                      [&](const auto& range) { work(range.begin(), range.end()); });
+    in_parallel(tbb::blocked_range<i64>(0, count, 4), [&](const auto& range) { work(range.begin(), range.end()); });
   }
 
   std::vector<std::unique_ptr<char[]>> memory_;

@@ -2,12 +2,12 @@
 #include "plan/product.hpp"
 
 #include <tbb/blocked_range2d.h>
-#include <tbb/parallel_for.h>
 
 #include <climits>
 
 #include "base/element.hpp"
 #include "base/library.hpp"
+#include "base/parallel.hpp"
 #include "cpu/algorithm.hpp"
 
 namespace onepass::cpu {
@@ -57,7 +57,7 @@ void copy_as(const MatrixView& to, const MatrixView& from) {
   constexpr std::size_t tile_columns = 16;
   constexpr std::size_t tile_rows = 4096;
   const tbb::blocked_range2d<i64> all(0, to.items * to.columns, tile_columns, 0, to.rows, tile_rows);
-  tbb::parallel_for(all, [&](const tbb::blocked_range2d<i64>& tile) {
+  in_parallel(all, [&](const tbb::blocked_range2d<i64>& tile) {
     for (i64 line = tile.rows().begin(); line < tile.rows().end(); ++line) {
       std::byte* const target = column_of(to, line);
       const std::byte* const source = column_of(from, line);
@@ -108,7 +108,7 @@ class HostBlas : public plan::Blas {
     // OpenBLAS has threads of its own for a larger product.
     constexpr double max_serial_terms = 64 * 64 * 64;
     if (1.0 * gemm.m * gemm.n * gemm.k <= max_serial_terms) {
-      return tbb::parallel_for(i64{0}, gemm.items, [&](i64 item) { multiply_item(gemm, item); });
+      return in_parallel(i64{0}, gemm.items, [&](i64 item) { multiply_item(gemm, item); });
     }
     for (i64 item = 0; item < gemm.items; ++item) multiply_item(gemm, item);
   }

@@ -1,9 +1,9 @@
-#include <tbb/parallel_for.h>
 
 #include <cmath>
 
 #include "algorithms/rings.hpp"
 #include "base/element.hpp"
+#include "base/parallel.hpp"
 #include "base/shape.hpp"
 #include "cpu/algorithm.hpp"
 
@@ -49,7 +49,7 @@ void radial_profile(const plan::Call& call) {
   const auto total = visit_type(shape.type, []<class T>(T) { return totals_of_ring<T>; });
   const std::vector<Tensor>& outputs = call.outputs;
   const i64 rings = std::ranges::find(outputs, true, &Tensor::present)->shape.width;
-  tbb::parallel_for(i64{0}, rings * shape.items, [&](i64 index) {
+  in_parallel(i64{0}, rings * shape.items, [&](i64 index) {
     const i64 ring = index % rings;
     const i64 item = index / rings;
     for (int c = 0; c < shape.channels; ++c) {

@@ -1,5 +1,4 @@
 // Running sums and integral images. Work is cut into pieces by size alone, so the thread count changes no result.
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <span>
@@ -7,6 +6,7 @@
 #include "algorithms/scan_spec.hpp"
 #include "base/element.hpp"
 #include "base/math.hpp"
+#include "base/parallel.hpp"
 #include "base/shape.hpp"
 #include "cpu/algorithm.hpp"
 
@@ -98,13 +98,13 @@ struct Rows {
   template <class Sum>
   static void scan(const Plane<Sum>& plane) {
     const i64 stretches = ceil_div(plane.size.width, stretch_pixels);
-    tbb::parallel_for(i64{0}, plane.size.height, [&](i64 y) {
+    in_parallel(i64{0}, plane.size.height, [&](i64 y) {
       if (stretches == 1) return static_cast<void>(scan_stretch(plane, y, 0, {}, true));
       std::vector<Carry<Sum>> starts(stretches);
-      tbb::parallel_for(i64{1}, stretches, [&](i64 k) { starts[k] = scan_stretch(plane, y, k - 1, {}, false); });
+      in_parallel(i64{1}, stretches, [&](i64 k) { starts[k] = scan_stretch(plane, y, k - 1, {}, false); });
       for (i64 k = 1; k < stretches; ++k)
         std::ranges::transform(starts[k], starts[k - 1], starts[k].begin(), std::plus());
-      tbb::parallel_for(i64{0}, stretches, [&](i64 k) { scan_stretch(plane, y, k, starts[k], true); });
+      in_parallel(i64{0}, stretches, [&](i64 k) { scan_stretch(plane, y, k, starts[k], true); });
     });
   }
 };
@@ -112,7 +112,7 @@ struct Rows {
 struct Columns {
   template <class Sum>
   static void scan(const Plane<Sum>& plane) {
-    tbb::parallel_for(i64{0}, plane.size.width, piece_pixels, [&](i64 x) {
+    in_parallel(i64{0}, plane.size.width, piece_pixels, [&](i64 x) {
       std::vector<Sum> sums(std::min(piece_pixels, plane.size.width - x) * plane.channels);
       std::vector<Sum> terms(sums.size());
       for (i64 y = 0; y < plane.size.height; ++y) {
@@ -144,7 +144,7 @@ struct Area {
 template <class Direction>
 void scan(const plan::Call& call) {
   const Shape& shape = call.inputs[0].shape;
-  tbb::parallel_for(i64{0}, shape.items * plane_count(shape), [&](i64 index) {
+  in_parallel(i64{0}, shape.items * plane_count(shape), [&](i64 index) {
     switch (call.options.get<ScanSpec>().accumulator) {
       case Accumulator::bits32: return Direction::scan(Plane<u32>(call, index));
       case Accumulator::bits64: return Direction::scan(Plane<std::uint64_t>(call, index));

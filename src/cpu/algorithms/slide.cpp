@@ -1,11 +1,11 @@
 // Sums and extremes over a rectangle. A task is one segment of rows, over one stretch of columns.
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "base/fold.hpp"
 #include "base/math.hpp"
+#include "base/parallel.hpp"
 #include "base/shape.hpp"
 #include "cpu/algorithm.hpp"
 #include "cpu/algorithms/slide_rows.hpp"
@@ -165,7 +165,7 @@ void slide(const plan::Call& call) {
   const i64 across = ceil_div(shape.width, columns);
   const i64 down = ceil_div(shape.height, rows);
   const int planes = plane_count(shape);
-  tbb::parallel_for(tbb::blocked_range<i64>(0, down * across * planes * shape.items), [&](const auto& tasks) {
+  in_parallel(tbb::blocked_range<i64>(0, down * across * planes * shape.items), [&](const auto& tasks) {
     Slider slider(call);
     for (i64 task = tasks.begin(); task < tasks.end(); ++task) {
       const i64 x = task / down % across * columns;

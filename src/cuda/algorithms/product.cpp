@@ -21,15 +21,10 @@ using plan::MatrixView;
 constexpr i64 workspace_bytes = 32 << 20;
 
 const Cublas& cublas() {
-  static const Cublas& api = *new Cublas([] {
-    int version = 0;
-    check(driver().version(&version), "find the driver's version");
-    std::vector<std::string> files;
-    for (int major = version / 1000; major >= 12; --major) files.push_back(fmt::format("libcublas.so.{}", major));
-    return Cublas{open_toolkit_library(files,
+  static const Cublas& api =
+      *new Cublas{open_toolkit_library(versions_of("libcublas.so", driver_version()),
                                        "matmul: cuBLAS, which multiplies matrices on a GPU, was not found; install "
                                        "NVIDIA's or conda-forge's libcublas package, version 12 or newer")};
-  }());
   return api;
 }
 

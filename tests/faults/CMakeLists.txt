@@ -1,0 +1,21 @@
+# A program of its own: it replaces the allocator, and only its children may load a driver.
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(onepass-fault-tests ${sources} ../support.cpp)
+target_include_directories(onepass-fault-tests PRIVATE ..)
+target_link_libraries(onepass-fault-tests PRIVATE onepass::io onepass_internals GTest::gmock_main ${CMAKE_DL_LIBS})
+target_compile_options(onepass-fault-tests PRIVATE -Og)
+gtest_discover_tests(onepass-fault-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT ONEPASS_CACHE_DIR=)
+
+function(add_mock folder name version)
+  set(target mock_${folder}_${name})
+  add_library(${target} SHARED mock_nvidia.cpp)
+  target_compile_definitions(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version}
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mocks/${folder}/lib)
+  add_dependencies(onepass-fault-tests ${target})
+endfunction()
+add_mock(current cuda 1)
+add_mock(current nvrtc 12)
+add_mock(old cuda 1 OLD)
+add_mock(old nvrtc 12 OLD)
+add_mock(old cublas 12 OLD)
