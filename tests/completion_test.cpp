@@ -38,6 +38,10 @@ Owned note_outcome(Pending<void> pending, std::string* outcome) {
   }
 }
 
+Owned note_padded(Stream stream, Image<u8> image, Executor executor, std::vector<u8>* seen) {
+  *seen = co_await download(stream, run(stream, image | pad({.left = 1, .value = 7}) | box(1))).on(executor);
+}
+
 Owned note_darkest(Pending<Extreme<Values<u8>>> pending, std::vector<i64>* seen) {
   const Extreme<Values<u8>> darkest = co_await pending;
   *seen = {darkest.value[0], darkest.x[0], darkest.y[0]};
@@ -82,6 +86,14 @@ TEST_P(Completion, DownloadsAndStatisticsArriveWithTheirValues) {
       download(stream(), std::tuple(image.view({1, 0, 1, 2}), run(stream(), image | sum()))).future().get();
   EXPECT_THAT(column, ElementsAre(4, 6));
   EXPECT_THAT(total, ElementsAre(18));
+}
+
+TEST_P(Completion, OptionsCanBeWrittenInsideTheAwaitedExpression) {
+  std::vector<u8> seen;
+  const Mailbox mailbox;
+  const Owned waiter = note_padded(stream(), {{2, 1}, std::vector<u8>{5, 4}, stream()}, mailbox.executor(), &seen);
+  mailbox.run_one();
+  EXPECT_THAT(seen, ElementsAre(7, 5, 4));
 }
 
 TEST_P(Completion, AFailureReachesEveryWaiter) {

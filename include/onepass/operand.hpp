@@ -15,6 +15,18 @@ template <class R>
 concept NumberList = !std::is_convertible_v<R, std::string_view> && requires(const R& range) {
   requires std::is_arithmetic_v<std::remove_cvref_t<decltype(*std::begin(range))>>;
 };
+
+/// Knows whether it was made by a constructor, or only by copying another's bytes.
+class Constructed {
+ public:
+  Constructed() = default;
+  Constructed(const Constructed& /*other*/) noexcept {}
+  Constructed& operator=(const Constructed& /*other*/) noexcept { return *this; }
+  explicit operator bool() const { return self_ == this; }
+
+ private:
+  const Constructed* self_ = this;
+};
 }  // namespace detail
 
 /// A number, one number per channel, a matrix of numbers, a constant on the device, an array or an expression.
@@ -36,9 +48,25 @@ struct Operand {
   Operand(const AnyExpr& expr) : array(expr.node()) {}
   Operand(const Array& storage) : array(storage) {}
 
+  Operand(const Operand&) = default;
+  Operand(Operand&&) = default;
+  Operand& operator=(const Operand&) = default;
+  Operand& operator=(Operand&&) = default;
+  // Within a co_await expression, GCC 12 fills a struct of options with byte copies of its operands, and then destroys
+  // both. Such a copy owns nothing.
+  ~Operand() {
+    if (constructed_) return;
+    std::construct_at(&numbers);
+    std::construct_at(&array);
+    std::construct_at(&text);
+  }
+
   /// Throws unless the rows have one length.
   static Operand matrix(const std::vector<std::vector<double>>& rows);
   bool empty() const { return numbers.empty() && !array && text.empty(); }
+
+ private:
+  detail::Constructed constructed_;
 };
 
 }  // namespace onepass
