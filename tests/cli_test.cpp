@@ -61,6 +61,7 @@ TEST_F(Cli, AnErrorIsOneLineAndWritesNothing) {
       {"run @missing.txt in.npy", 1, "missing.txt"},
       {"run 'Gausian sigma=1' in.npy", 2, "did you mean gaussian?"},
       {"ops nppiTranspose_8u_C1R", 2, "did you mean transpose?"},
+      {"ops nppiFilterGaussBorder_8u_C1R_Ctx", 2, "did you mean gaussian?"},
       {"frobnicate", 2, "frobnicate"}};
   for (const auto& [arguments, code, word] : cases) {
     const Outcome outcome = onepass(arguments);

@@ -53,7 +53,8 @@ std::vector<std::string_view> steps_like(std::string_view given) {
   const std::size_t unlike = tolerated + 3;
   const auto distance = [&](const Descriptor& step) -> std::size_t {
     const auto is_stem = [&](std::string_view stem) {
-      return given == stem || given.starts_with(fmt::format("{}_", stem));
+      return given == stem || given.starts_with(fmt::format("{}_", stem)) ||
+             given.starts_with(fmt::format("{}Border", stem));
     };
     if (std::ranges::any_of(step.npp, is_stem)) return 0;
     if (const std::size_t edits = edit_distance(name, step.name); edits <= tolerated) return edits;
