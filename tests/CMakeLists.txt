@@ -41,3 +41,7 @@ foreach(mistake WRONG_LAYOUT WRONG_FORM WRONG_DESTINATION)
   set_tests_properties(compile_error_${mistake} PROPERTIES PASS_REGULAR_EXPRESSION
                        "onepass: this step does not take|no matching function for call to [^ ]*run_into")
 endforeach()
+
+if(ONEPASS_BUILD_PYTHON)
+  add_subdirectory(manual)
+endif()
