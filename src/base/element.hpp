@@ -15,6 +15,8 @@ inline constexpr std::array<std::string_view, 11> type_names{"u8",  "i8",  "u16"
 /// Infinite for floats.
 Number lowest_of(Type type);
 Number highest_of(Type type);
+/// Full brightness, and an opaque alpha.
+inline Number white_of(Type type) { return is_integer(type) ? highest_of(type) : 1; }
 /// Whether an integer type holds `value` exactly. Floats hold anything, after rounding.
 bool holds(Type type, Number value);
 

@@ -43,7 +43,7 @@ HostArray with_channels(HostArray from, int channels, Order order) {
   HostArray to(shape);
   const i64 size = size_of(from.shape.type);
   std::array<std::byte, 8> opaque{};
-  write_element(from.shape.type, is_integer(from.shape.type) ? highest_of(from.shape.type) : 1, opaque.data());
+  write_element(from.shape.type, white_of(from.shape.type), opaque.data());
   for (int c = 0; c < channels; ++c) {
     const bool alpha = channels % 2 == 0 && c == channels - 1;
     const int source = alpha ? from.shape.channels - 1 : from.shape.channels < 3 ? 0 : swaps ? 2 - c : c;

@@ -10,8 +10,9 @@ AnyExpr converted(const AnyExpr& array, Type type);
 /// Likewise an operand, if it is an array.
 Operand converted(const Operand& operand, Type type);
 
+inline Type float_type(Scalar real) { return real == Scalar::f32 ? Type::f32 : Type::f64; }
 /// The float in which `type` is computed: f32 for itself and for up to 16 bits, else f64.
-inline Type real_type(Type type) { return ir::real_of(type) == Scalar::f32 ? Type::f32 : Type::f64; }
+inline Type real_type(Type type) { return float_type(ir::real_of(type)); }
 /// Integers as their `real_type`, and floats as they are.
 inline AnyExpr as_floats(const AnyExpr& array) {
   const Type type = array.shape().type;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <onepass/chain.hpp>
+#include <onepass/steps/chosen_type.hpp>
 #include <span>
 
 namespace onepass {
@@ -117,7 +118,7 @@ struct ToFormula {
   template <class Input>
   static constexpr bool accepts = !Input::format.complex;
   template <class Input, class L = typename Input::Layout, int N = Count == 0 ? L::Measured::channels : Count>
-  using Output = typename Input::template With<std::conditional_t<std::is_void_v<T>, typename Input::Element, T>,
+  using Output = typename Input::template With<ChosenOr<T, typename Input::Element>,
                                                std::conditional_t<N == L::Measured::channels, L, Channels<N>>>;
 };
 
@@ -125,9 +126,8 @@ template <class T, int Count, class... Operands>
 Chain<ToFormula<T, Count>> typed_formula(std::string text, const Operands&... operands) {
   static_assert(sizeof...(Operands) < 8, "onepass: a formula takes at most 7 operands");
   static_assert(!is_complex<T>, "onepass: a formula gives real elements");
-  Operand type;
-  if constexpr (!std::is_void_v<T>) type = type_of<T>;
-  return Chain<ToFormula<T, Count>>(formula_step(std::move(text), {Operand(operands)...}, std::move(type), Count == 0));
+  return Chain<ToFormula<T, Count>>(
+      formula_step(std::move(text), {Operand(operands)...}, chosen_type<T>(), Count == 0));
 }
 
 template <class Lambda, std::size_t... Index>

@@ -1,6 +1,7 @@
 // Linear filters with a chosen result type, and derivatives. A `Result` of void stands for the step's default type.
 #pragma once
 
+#include <onepass/steps/chosen_type.hpp>
 #include <onepass/steps/filter.hpp>
 #include <tuple>
 
@@ -75,8 +76,8 @@ struct EachPart<T, Change> {
 template <class Result, template <class> class Default>
 struct ToChosen : OnImages {
   template <class Input>
-  using Output = typename Input::template With<
-      std::conditional_t<std::is_void_v<Result>, typename EachPart<typename Input::Element, Default>::Element, Result>>;
+  using Output =
+      typename Input::template With<ChosenOr<Result, typename EachPart<typename Input::Element, Default>::Element>>;
 };
 
 template <class Result, template <class> class Default>

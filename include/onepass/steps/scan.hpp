@@ -2,6 +2,7 @@
 // allow, unless `wrap` is set.
 #pragma once
 
+#include <onepass/steps/chosen_type.hpp>
 #include <onepass/steps/statistics.hpp>
 
 namespace onepass {
@@ -26,18 +27,6 @@ struct Integrals {
 };
 
 namespace detail {
-template <class Chosen, class Default>
-using ChosenOr = std::conditional_t<std::is_void_v<Chosen>, Default, Chosen>;
-
-template <class T>
-Operand chosen_type() {
-  if constexpr (std::is_void_v<T>) {
-    return {};
-  } else {
-    return type_of<T>;
-  }
-}
-
 template <class T>
 struct ToRunningSum : KeepsType {
   template <class Input, Type type = Input::format.type,

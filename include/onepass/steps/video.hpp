@@ -2,6 +2,7 @@
 #pragma once
 
 #include <onepass/frame.hpp>
+#include <onepass/steps/chosen_type.hpp>
 #include <onepass/steps/colour_space.hpp>
 
 namespace onepass {
@@ -28,18 +29,6 @@ class YuvColours {
 };
 
 namespace detail {
-template <class T>
-Operand type_argument() {
-  if constexpr (std::is_void_v<T>) {
-    return {};
-  } else {
-    return type_of<T>;
-  }
-}
-
-template <class T, class Otherwise>
-using ElementOr = std::conditional_t<std::is_void_v<T>, Otherwise, T>;
-
 template <class Input>
 constexpr bool is_batched() {
   if constexpr (requires { Input::batched; }) {
@@ -69,20 +58,20 @@ template <YuvFormat F, class L, class T>
 struct FromFrame : OnFrames<F> {
   template <class Input>
   using Output =
-      Storage<ElementOr<T, typename OnFrames<F>::template Sample<Input>>, L, Form::image, is_batched<Input>()>;
+      Storage<ChosenOr<T, typename OnFrames<F>::template Sample<Input>>, L, Form::image, is_batched<Input>()>;
 };
 
 template <YuvFormat F, class T>
 struct ToFrame : OnColours {
   template <class Input>
-  using Output = Frame<F, PlaneElement<F, ElementOr<T, typename Input::Element>>, Input::format.batched>;
+  using Output = Frame<F, PlaneElement<F, ChosenOr<T, typename Input::Element>>, Input::format.batched>;
 };
 
 template <YuvFormat From, YuvFormat To, class T>
 struct BetweenFrames : OnFrames<From> {
   template <class Input>
   using Output =
-      Frame<To, PlaneElement<To, ElementOr<T, typename OnFrames<From>::template Sample<Input>>>, is_batched<Input>()>;
+      Frame<To, PlaneElement<To, ChosenOr<T, typename OnFrames<From>::template Sample<Input>>>, is_batched<Input>()>;
 };
 }  // namespace detail
 
@@ -92,7 +81,7 @@ template <YuvFormat F, class L = Rgb, class T = void>
 auto from_yuv(const YuvColours& colours, const Operand& width = {}) {
   return Chain<detail::FromFrame<F, L, T>>("from_yuv", colours.with({{"format", F},
                                                                      {"layout", detail::colour_layout<L>()},
-                                                                     {"type", detail::type_argument<T>()},
+                                                                     {"type", detail::chosen_type<T>()},
                                                                      {"width", width}}));
 }
 
@@ -100,7 +89,7 @@ auto from_yuv(const YuvColours& colours, const Operand& width = {}) {
 template <YuvFormat F, class T = void>
 auto to_yuv(const YuvColours& colours) {
   return Chain<detail::ToFrame<F, T>>(
-      "to_yuv", colours.with({{"format", F}, {"type", detail::type_argument<T>()}, {"planes", true}}));
+      "to_yuv", colours.with({{"format", F}, {"type", detail::chosen_type<T>()}, {"planes", true}}));
 }
 
 /// Changes the packing, the subsampling or the depth, and keeps the colours' matrix and range.
@@ -108,7 +97,7 @@ template <YuvFormat From, YuvFormat To, class T = void>
 auto convert_yuv(const Operand& width = {}) {
   return Chain<detail::BetweenFrames<From, To, T>>(
       "convert_yuv",
-      {{"from", From}, {"to", To}, {"type", detail::type_argument<T>()}, {"width", width}, {"planes", true}});
+      {{"from", From}, {"to", To}, {"type", detail::chosen_type<T>()}, {"width", width}, {"planes", true}});
 }
 
 }  // namespace onepass

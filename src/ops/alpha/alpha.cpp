@@ -20,8 +20,6 @@ struct AlphaRef {
   OperandRef operand = {};
 };
 
-Number opaque(Type type) { return is_integer(type) ? highest_of(type) : 1; }
-
 AlphaRef add_alpha(Draft& draft, std::string_view name, const Operand& alpha) {
   const Shape& shape = draft.node.shape;
   if (alpha.empty()) {
@@ -29,8 +27,8 @@ AlphaRef add_alpha(Draft& draft, std::string_view name, const Operand& alpha) {
     return {};
   }
   for (const Number number : alpha.numbers) {
-    if (!(number >= 0 && number <= opaque(shape.type))) {
-      fail("expected {} to be from 0 to {}, got {}", name, static_cast<i64>(opaque(shape.type)),
+    if (!(number >= 0 && number <= white_of(shape.type))) {
+      fail("expected {} to be from 0 to {}, got {}", name, static_cast<i64>(white_of(shape.type)),
            static_cast<double>(number));
     }
   }
@@ -61,7 +59,7 @@ Pixel premultiply_formula(Scope& scope) {
   Pixel pixel = scope.read(0);
   const auto [colours, alphas] = layer_of(scope, pixel, alpha);
   for (std::size_t c = 0; c < pixel.size() - (alpha.given ? 0 : 1); ++c) {
-    const Value share = alphas[c] * (1 / opaque(type));
+    const Value share = alphas[c] * (1 / white_of(type));
     pixel[c] = to_element(multiplies ? colours[c] * share : over_alpha(colours[c], share), type);
   }
   return pixel;
@@ -105,11 +103,11 @@ Pixel composite_formula(Scope& scope) {
   const Layer front = layer_of(scope, scope.read(0), spec.alpha);
   const Layer back = layer_of(scope, read_operand(scope, spec.background), spec.background_alpha);
   return per_channel(channels, [&](int c) {
-    const Value front_alpha = front.alphas[c] * (1 / opaque(type));
-    const Value back_alpha = back.alphas[c] * (1 / opaque(type));
+    const Value front_alpha = front.alphas[c] * (1 / white_of(type));
+    const Value back_alpha = back.alphas[c] * (1 / white_of(type));
     auto [front_share, back_share] = shares(spec.mode, front_alpha, back_alpha);
     const Value alpha = min(front_alpha * front_share + back_alpha * back_share, 1);
-    if (!spec.alpha.given && c == channels - 1) return to_element(alpha * opaque(type), type);
+    if (!spec.alpha.given && c == channels - 1) return to_element(alpha * white_of(type), type);
     if (spec.colours != AlphaColours::premultiplied) {
       front_share = front_alpha * front_share;
       back_share = back_alpha * back_share;
@@ -125,7 +123,7 @@ AnyExpr composite(const AnyExpr& input, const Arguments& arguments) {
   if (input.shape().keeps_alpha && given) return with_alpha_of(input, composite(without_alpha(input), arguments));
   Draft draft(arguments.step(), Kind::map, input, composite_formula);
   const auto alpha = [&](std::string_view name) {
-    return add_alpha(draft, name, given && !arguments.has(name) ? opaque(input.shape().type) : arguments[name]);
+    return add_alpha(draft, name, given && !arguments.has(name) ? white_of(input.shape().type) : arguments[name]);
   };
   AnyExpr result = draft.finish(CompositeSpec{
       arguments.choice<Composite>("mode"), arguments.choice<AlphaColours>("colours"),

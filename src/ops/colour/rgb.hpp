@@ -1,4 +1,4 @@
-// What the colour steps share: the value of white, and the order of channels.
+// What the colour steps share: the weights of luma, and the order of channels.
 #pragma once
 
 #include "base/element.hpp"
@@ -12,8 +12,6 @@ inline constexpr std::array<std::array<double, 2>, 3> luma_shares{{{0.299, 0.114
 inline constexpr std::array<std::string_view, 4> colour_layout_names{"rgb", "bgr", "rgba", "bgra"};
 inline constexpr Parameter colour_layout_parameter{"layout", "of the result; alpha is opaque", "rgb",
                                                    colour_layout_names};
-
-inline Number white_of(Type type) { return is_integer(type) ? highest_of(type) : 1; }
 
 /// Where red, green or blue is stored.
 inline int place_of(int colour, Order order) { return order == Order::bgr ? 2 - colour : colour; }

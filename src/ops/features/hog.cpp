@@ -90,7 +90,7 @@ AnyExpr corners_of(const AnyExpr& input, const Arguments& arguments) {
   if (shape.width != 2 || shape.channels != 1 || !is_integer(shape.type))
     fail("expected at to have a row of two integers, x and y, for each window, got {}", to_string(shape));
   require_same_items("at", shape, input.shape());
-  return converted_to(Type::i32, corners);
+  return converted(corners, Type::i32);
 }
 
 AnyExpr hog(const AnyExpr& input, const Arguments& arguments) {

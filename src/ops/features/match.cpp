@@ -68,7 +68,7 @@ AnyExpr match_template(const AnyExpr& given, const Arguments& arguments) {
     return mode == MatchMode::valid ? 0 : mode == MatchMode::same ? side / 2 : side - 1;
   };
   const int growth = static_cast<int>(mode) - static_cast<int>(MatchMode::same);
-  const Type type = image.type == Type::u8 ? Type::u8 : float_type(ir::real_of(image.type));
+  const Type type = image.type == Type::u8 ? Type::u8 : real_type(image.type);
   Shape scores = image;
   scores.form = Form::image;
   scores.type = type == Type::f64 ? Type::f64 : Type::f32;
@@ -87,10 +87,9 @@ AnyExpr match_template(const AnyExpr& given, const Arguments& arguments) {
   numbers[whole_slot] = is_integer(image.type) ? 1 : 0;
   numbers[tile_width_slot] = width_bits;
   numbers[tile_height_slot] = height_bits;
-  return run_algorithm(
-      arguments.step(), "match_template",
-      {converted_to(type, input), converted_to(type, pattern), twiddles(std::max(width_bits, height_bits))}, numbers,
-      {scores})[0];
+  return run_algorithm(arguments.step(), "match_template",
+                       {converted(input, type), converted(pattern, type), twiddles(std::max(width_bits, height_bits))},
+                       numbers, {scores})[0];
 }
 
 constexpr std::array<std::string_view, 3> measure_names{"squared_difference", "correlation", "coefficient"};

@@ -34,7 +34,7 @@ AnyExpr box(const AnyExpr& input, const Arguments& arguments) {
 }
 
 AnyExpr window_sum(const AnyExpr& input, const Arguments& arguments) {
-  return summed(input, arguments, Slide::sum, type_or(arguments, float_type(ir::real_of(input.shape().type))));
+  return summed(input, arguments, Slide::sum, type_or(arguments, real_type(input.shape().type)));
 }
 
 std::vector<Descriptor> steps() {

@@ -30,7 +30,7 @@ struct LocalDraft {
 AnyExpr raised(const AnyExpr& input, int power, Scalar real) {
   if (!input) return input;
   const Type type = input.shape().type;
-  if (power == 1) return is_integer(type) ? input : converted_to(float_type(real), input);
+  if (power == 1) return is_integer(type) ? input : converted(input, float_type(real));
   Draft draft({}, Kind::map, input, [](Scope& scope) {
     Pixel pixel = scope.read(0);
     const Scalar carrier = ir::carrier_of(scope.format().type);
@@ -101,7 +101,7 @@ Pixel stddev_formula(Scope& scope) {
 
 AnyExpr window_stddev(const AnyExpr& input, const Arguments& arguments) {
   LocalDraft local = draft_local(input, arguments, 2, stddev_formula);
-  local.draft.node.shape.type = type_or(arguments, float_type(ir::real_of(input.shape().type)));
+  local.draft.node.shape.type = type_or(arguments, real_type(input.shape().type));
   return local.finish(arguments);
 }
 

@@ -4,7 +4,7 @@ namespace onepass::ops {
 namespace {
 
 Type total_type(Type type, const Window& window, Slide slide) {
-  if (!is_integer(type)) return float_type(ir::real_of(type));
+  if (!is_integer(type)) return real_type(type);
   if (!adds(slide)) return type;
   // Half the area is added to round a mean.
   return (highest_of(type) - lowest_of(type) + 1) * window.area() < 0x1p31 ? Type::i32 : Type::i64;
@@ -42,8 +42,8 @@ graph::Node opaque_filter(std::string_view step, const AnyExpr& input, const Win
 AnyExpr slid(std::string_view step, const AnyExpr& input, const Window& window, const StoredOutside& outside,
              Slide slide, Type type) {
   if (adds(slide) && input.shape().type == Type::i64) {
-    const StoredOutside real{outside.border, outside.colour ? converted_to(Type::f64, outside.colour) : AnyExpr()};
-    return converted_to(type, slid(step, converted_to(Type::f64, input), window, real, slide, Type::f64));
+    const StoredOutside real{outside.border, outside.colour ? converted(outside.colour, Type::f64) : AnyExpr()};
+    return converted(slid(step, converted(input, Type::f64), window, real, slide, Type::f64), type);
   }
   const Type total = total_type(input.shape().type, window, slide);
   graph::Node node = opaque_filter(step, input, window, outside);
@@ -52,7 +52,7 @@ AnyExpr slid(std::string_view step, const AnyExpr& input, const Window& window, 
   // The algorithm rounds a sum to f32 or f64 itself, and leaves saturation to a later step.
   Shape shape = input.shape();
   if (slide == Slide::sum) shape.type = type == Type::f32 || type == Type::f64 ? type : total;
-  return converted_to(type, graph::make_opaque(std::move(node), {shape})[0]);
+  return converted(graph::make_opaque(std::move(node), {shape})[0], type);
 }
 
 }  // namespace onepass::ops

@@ -68,13 +68,6 @@ Scalar exact_real(Type type, Number gain) {
   return overflows_f32 ? Scalar::f64 : ir::real_of(type);
 }
 
-AnyExpr converted_to(Type type, const AnyExpr& input) {
-  if (input.shape().type == type) return input;
-  Draft draft({}, Kind::map, input, [](Scope& scope) { return to_elements(scope.read(0), scope.format().type); });
-  draft.node.shape.type = type;
-  return draft.finish();
-}
-
 Draft draft_window(std::string_view step, const AnyExpr& input, const Window& window, graph::Formula formula) {
   require_image(input.shape());
   Draft draft(step, Kind::window, input, formula);

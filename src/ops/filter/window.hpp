@@ -5,6 +5,7 @@
 
 #include "base/element.hpp"
 #include "ops/border.hpp"
+#include "ops/operands.hpp"
 
 namespace onepass::ops {
 
@@ -83,12 +84,9 @@ AnyExpr matrix_array(const Arguments& arguments, std::string_view name, Type typ
 inline Type type_or(const Arguments& arguments, Type fallback) {
   return arguments.has("type") ? arguments.choice<Type>("type") : fallback;
 }
-inline Type float_type(Scalar real) { return real == Scalar::f32 ? Type::f32 : Type::f64; }
 /// The float that holds every sum of integers of `type`, whose whole weights add up to `gain` in magnitude, exactly and
 /// with a bit to spare for a tie. For floats it is their usual one.
 Scalar exact_real(Type type, Number gain);
-/// A step of no name, which fuses with its neighbours.
-AnyExpr converted_to(Type type, const AnyExpr& input);
 
 /// Numbers that the step adds start at slot 0.
 Draft draft_window(std::string_view step, const AnyExpr& input, const Window& window, graph::Formula formula);

@@ -34,9 +34,9 @@ Pixel finish(Scope& scope) {
 AnyExpr kernel_of(const Arguments& arguments, Type type) {
   const Operand& kernel = arguments["kernel"];
   if (kernel.array) return arguments.array("kernel");
-  return graph::make_expr(std::make_shared<const graph::Table>(
-      ir::real_of(type) == Scalar::f32 ? Type::f32 : Type::f64, arguments.matrix_size("kernel"),
-      std::vector<double>(kernel.numbers.begin(), kernel.numbers.end())));
+  return graph::make_expr(
+      std::make_shared<const graph::Table>(real_type(type), arguments.matrix_size("kernel"),
+                                           std::vector<double>(kernel.numbers.begin(), kernel.numbers.end())));
 }
 
 AnyExpr correlate(const AnyExpr& input, const Arguments& arguments) {

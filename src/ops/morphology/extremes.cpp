@@ -165,7 +165,7 @@ AnyExpr pick_under(const StructuringElement& element, Pick pick, const AnyExpr& 
   }
   if (element.weights.empty()) return picked(element, pick, input, arguments);
   const Type type = input.shape().type;
-  return converted_to(type, picked(element, pick, converted_to(float_type(ir::real_of(type)), input), arguments));
+  return converted(picked(element, pick, converted(input, real_type(type)), arguments), type);
 }
 
 AnyExpr difference_of(const AnyExpr& first, const AnyExpr& second) {

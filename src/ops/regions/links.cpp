@@ -54,7 +54,7 @@ AnyExpr as_labels(const AnyExpr& input) {
   require_indexable(shape);
   require_one_channel(shape);
   if (!holds_range(Type::i32, shape.type)) fail("expected labels that an i32 holds, got {}", to_string(shape));
-  return converted_to(Type::i32, input);
+  return converted(input, Type::i32);
 }
 
 AnyExpr as_mask(const AnyExpr& input) {

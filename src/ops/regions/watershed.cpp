@@ -69,7 +69,7 @@ Pixel segments_formula(Scope& scope) {
   if (style == SegmentBoundary::none) return {level};
   const Value inner = equal(minimum, scope.read(1, fold(scope.x() - 1, scope.width()), scope.y())[0]) &
                       equal(minimum, scope.read(1, scope.x(), fold(scope.y() - 1, scope.height()))[0]);
-  const Number brightest = is_integer(type) ? highest_of(type) : 1;
+  const Number brightest = white_of(type);
   const Value black = Value(0).like(level);
   const Value white = Value(brightest).like(level);
   switch (style) {

@@ -29,7 +29,7 @@ Pixel stretch_formula(Scope& scope) {
 AnyExpr auto_contrast(const AnyExpr& input, const Arguments& arguments) {
   const Type type = input.shape().type;
   const Number low = arguments.has("low") ? arguments.real("low") : is_integer(type) ? lowest_of(type) : 0;
-  const Number high = arguments.has("high") ? arguments.real("high") : is_integer(type) ? highest_of(type) : 1;
+  const Number high = arguments.has("high") ? arguments.real("high") : white_of(type);
   if (low >= high) fail("expected low to be below high, got {} and {}", low, high);
   const AnyExpr extremes = input | AnyChain("min_max_index", {{"mask", arguments["mask"]}});
   Draft draft(arguments.step(), Kind::map, input, stretch_formula);
