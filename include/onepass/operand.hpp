@@ -21,7 +21,7 @@ class Constructed {
  public:
   Constructed() = default;
   Constructed(const Constructed& /*other*/) noexcept {}
-  Constructed& operator=(const Constructed& /*other*/) noexcept { return *this; }
+  Constructed& operator=(const Constructed& /*other*/) noexcept { return *this; }  // NOLINT(*-self-assignment)
   explicit operator bool() const { return self_ == this; }
 
  private:
