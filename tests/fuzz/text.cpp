@@ -1,0 +1,32 @@
+// Text either is refused, or gives a chain that prints as text with the same meaning. Its steps then check their
+// arguments, parse their formulas and are planned.
+#include <onepass/any_run.hpp>
+#include <onepass/chain.hpp>
+#include <optional>
+
+#include "fuzz.hpp"
+
+namespace op = onepass;
+
+void fuzz(std::string_view input) {
+  static const op::Stream stream(op::Device::cpu());
+  static const std::array images{op::Array::zeros({{}, 16, 12}, stream),
+                                 op::Array::zeros({{.channels = 3}, 16, 12}, stream),
+                                 op::Array::zeros({{.type = op::Type::f32}, 16, 12}, stream)};
+  for (const op::Array& image : images) {
+    const op::ArrayLookup lookup = [&](const std::string&) { return image; };
+    std::optional<op::AnyChain> chain;
+    try {
+      chain = op::parse(input, lookup);
+    } catch (const op::SyntaxError&) {
+      return;
+    }
+    const std::string printed = to_string(*chain);
+    require(to_string(op::parse(printed, lookup)) == printed);
+    try {
+      op::explain(std::array{op::AnyExpr(image) | *chain});
+    } catch (const op::Error& refusal) {
+      require(*refusal.what() != '\0');
+    }
+  }
+}
