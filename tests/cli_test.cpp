@@ -16,10 +16,10 @@ class Cli : public testing::Test {
     std::string error;
   };
 
-  Outcome onepass(const std::string& arguments) const {
+  Outcome onepass(const std::string& arguments, const std::string& out = "out.txt") const {
     const std::string program = std::filesystem::canonical("/proc/self/exe").parent_path() / "onepass";
     const int status =
-        std::system(fmt::format("cd '{}' && '{}' {} > out.txt 2> error.txt", folder / "", program, arguments).c_str());
+        std::system(fmt::format("cd '{}' && '{}' {} > {} 2> error.txt", folder / "", program, arguments, out).c_str());
     return {WEXITSTATUS(status), read_text(folder / "out.txt"), read_text(folder / "error.txt")};
   }
 
@@ -51,6 +51,7 @@ TEST_F(Cli, AnErrorIsOneLineAndWritesNothing) {
       {"run copy missing.npy -o out.npy", 1, "missing.npy"},
       {"run copy in.npy -o out.npy --device cuda:99", 1, ""},
       {"run 'blur\nsize=3' in.npy -o out.npy", 2, "blur"},
+      {"run 'formula expression=a+' in.npy -o out.npy", 2, "at character 3"},
       {"run copy in.npy", 2, "-o"},
       {"run copy in.npy -o out.npy --device gpu", 2, "gpu"},
       {"run copy in.npy -o .", 2, "overwritten"},
@@ -69,6 +70,15 @@ TEST_F(Cli, AnErrorIsOneLineAndWritesNothing) {
     EXPECT_THAT(outcome.error, HasSubstr(word));
     EXPECT_EQ(std::ranges::count(outcome.error, '\n'), 1) << outcome.error;
     EXPECT_FALSE(std::filesystem::exists(folder / "out.npy"));
+  }
+}
+
+TEST_F(Cli, AFullStandardOutputIsAnError) {
+  std::filesystem::create_symlink("/dev/full", folder / "full");
+  for (const char* arguments : {"run sum in.npy", "run copy in.npy -o -", "ops"}) {
+    const Outcome outcome = onepass(arguments, "full");
+    EXPECT_EQ(outcome.code, 1) << arguments;
+    EXPECT_THAT(outcome.error, HasSubstr("cannot write")) << arguments;
   }
 }
 

@@ -21,7 +21,7 @@ def _encoded_path(path: FilePath) -> bytes:
 def _content_or_path(source: Source) -> tuple[bytes, bool]:
     if isinstance(source, str | os.PathLike):
         return _encoded_path(source), True
-    return bytes(source if isinstance(source, bytes | bytearray | memoryview) else source.read()), False
+    return bytes(source.read() if hasattr(source, "read") else memoryview(source)), False
 
 
 def read(

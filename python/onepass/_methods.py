@@ -97,6 +97,12 @@ class _Array:
         """The only element, as a Python number."""
         return self.numpy().item()
 
+    def __float__(self: Any) -> float:
+        return float(self.item())
+
+    def __int__(self: Any) -> int:
+        return int(self.item())
+
     def __getitem__(self: Any, index: int) -> Any:
         """An item of a batch, in the same memory."""
         if not self.axes.startswith("n"):
@@ -126,10 +132,10 @@ class _Array:
 
 
 def _chain_of(descriptions: list[tuple[str, dict[str, Any]]]) -> Chain:
-    chain = Chain()
-    for name, arguments in descriptions:
-        chain |= _core.step(name, arguments)
-    return chain
+    # A join copies both sides, so joining a step at a time would take quadratic time.
+    if (half := len(descriptions) // 2) > 0:
+        return _chain_of(descriptions[:half]) | _chain_of(descriptions[half:])
+    return _core.step(*descriptions[0]) if descriptions else Chain()
 
 
 @_extends(Chain)

@@ -42,15 +42,13 @@ NUMPY_NAMES = {
     "f32": "float32",
     "f64": "float64",
 }
-_OWN_NAMES = {theirs: ours for ours, theirs in NUMPY_NAMES.items()}
+_OTHER_WORDS = {theirs: ours for ours, theirs in NUMPY_NAMES.items()} | {"True": "true", "False": "false"}
 
 
 def as_word(choice: object) -> str:
     """The text form of a flag, or of another library's element type."""
-    if isinstance(choice, bool):
-        return "true" if choice else "false"
     name = choice.__name__ if isinstance(choice, type) else str(choice).removeprefix("torch.")
-    return _OWN_NAMES.get(name, name)
+    return _OTHER_WORDS.get(name, name)
 
 
 def is_complex_number(value: object) -> bool:
@@ -89,6 +87,8 @@ _LIBRARIES: dict[tuple[str, str], Library] = {("torch", "Tensor"): _Torch(), ("c
 
 
 def library_of(kind: type) -> Library | None:
+    if issubclass(kind, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
+        raise _core.Error("DLPack would drop the array's mask; pass array.filled(value), or array.data and a mask")
     for (module, name), library in _LIBRARIES.items():
         if issubclass(kind, getattr(sys.modules.get(module), name, ())):
             return library

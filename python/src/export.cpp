@@ -101,6 +101,7 @@ PyArray copy_to(const PyArray& from, Device device) {
 
 nb::object export_array(const PyArray& from, std::optional<std::intptr_t> stream, bool versioned,
                         std::optional<std::pair<int, int>> device, std::optional<bool> copy) {
+  if (stream && *stream < dlpack::no_handshake) throw nb::value_error("expected a stream's handle, -1 or None");
   Device target = from.array.device();
   if (device && device->first != dlpack::cpu && device->first != dlpack::cuda)
     throw nb::buffer_error("expected the CPU or a CUDA GPU");

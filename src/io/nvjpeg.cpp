@@ -12,6 +12,7 @@ namespace {
 using Handle = void*;
 enum Backend : int { gpu_hybrid = 2, hardware = 3 };
 enum Output : int { luma = 2, packed_rgb = 5 };
+constexpr int relaxed_capture = 2;
 constexpr unsigned strict_bitstream = 1 << 2;
 constexpr unsigned interpolated_chroma = 1 << 5;
 
@@ -34,6 +35,7 @@ struct Api {
   int (*stream_context)(Handle, Handle*) = driver["cuStreamGetCtx"];
   int (*push_context)(Handle) = driver["cuCtxPushCurrent_v2"];
   int (*pop_context)(Handle*) = driver["cuCtxPopCurrent_v2"];
+  int (*exchange_capture_mode)(int*) = driver["cuThreadExchangeStreamCaptureMode"];
 };
 
 Library open_nvjpeg() {
@@ -64,23 +66,27 @@ void check(int status) {
   fail("nvJPEG failed: {} (status {})", status < std::ssize(reasons) ? reasons.at(status) : "see its manual", status);
 }
 
-/// nvJPEG works in the thread's current context, which the caller must find unchanged afterwards.
+/// nvJPEG works in the thread's current context, which the caller must find unchanged afterwards. It allocates, which
+/// in any but the relaxed mode would spoil a graph that another thread is capturing.
 class InContext {
  public:
   explicit InContext(const Stream& stream) {
     Handle context = nullptr;
     if (api().stream_context(stream.native_handle(), &context) != 0 || api().push_context(context) != 0)
       fail("cannot select {} for nvJPEG", to_string(stream.device()));
+    api_.exchange_capture_mode(&capture_mode_);
   }
   InContext(const InContext&) = delete;
   InContext& operator=(const InContext&) = delete;
   ~InContext() {
+    api_.exchange_capture_mode(&capture_mode_);
     Handle popped = nullptr;
-    pop_(&popped);
+    api_.pop_context(&popped);
   }
 
  private:
-  int (*pop_)(Handle*) = api().pop_context;
+  const Api& api_ = api();
+  int capture_mode_ = relaxed_capture;
 };
 
 /// It has its own stream, since its buffers can be reused only after a wait.

@@ -53,7 +53,9 @@ HostArray decode_png(Bytes file, const ReadOptions& options) {
       picture_shape(header.bit_depth == 16 ? Type::u16 : Type::u8, {header.width, header.height}, channels, options));
   check(spng_decode_image(context.get(), picture.data.data(), picture.data.size(), format, SPNG_DECODE_TRNS));
   spng_exif exif{};
-  if (spng_get_exif(context.get(), &exif) != 0) return picture;
+  const int status = spng_get_exif(context.get(), &exif);
+  if (status == SPNG_IO_EOF) check(status);  // the orientation may have come after the pixels
+  if (status != 0) return picture;
   return upright(std::move(picture), orientation_in(std::as_bytes(std::span(exif.data, exif.length))));
 }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <onepass/any_run.hpp>
+#include <onepass/chain.hpp>
 
 #include "base/shape.hpp"
 #include "io/codecs.hpp"
@@ -22,6 +24,7 @@ struct Page {
   int orientation = 1;
   /// Palettes, inks, YCbCr and short samples go through libtiff's conversion to RGBA.
   bool converted = false;
+  bool premultiplied = false;
   bool operator==(const Page&) const = default;
 };
 
@@ -40,12 +43,17 @@ Page current_page(const TiffFile& file) {
             .channels = file.field<u16>(TIFFTAG_SAMPLESPERPIXEL),
             .orientation = file.field<u16>(TIFFTAG_ORIENTATION)};
   if (page.size.width == 0 || page.size.height == 0) fail("bad TIFF: the picture has no pixels");
+  u16 extra_count = 0;
+  const u16* extras = nullptr;
+  TIFFGetFieldDefaulted(file, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
   if (bits >= 8 && (photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_RGB)) {
     page.type = sample_type(format == SAMPLEFORMAT_VOID ? SAMPLEFORMAT_UINT : format, bits);
+    page.premultiplied = extra_count == 1 && page.channels % 2 == 0 && extras[0] == EXTRASAMPLE_ASSOCALPHA;
     return page;
   }
   std::array<char, 1024> reason{};
   if (bits > 8) fail("a TIFF of {} bits must be gray with black at 0, or RGB", bits);
+  if (extra_count != 0) fail("a TIFF with alpha must be gray with black at 0, or RGB, and have 8 bits or more");
   if (TIFFRGBAImageOK(file, reason.data()) == 0) fail("this kind of TIFF is not supported: {}", reason.data());
   page.converted = true;
   page.channels = photometric <= PHOTOMETRIC_MINISBLACK ? 1 : 3;
@@ -110,11 +118,27 @@ std::vector<u32> pages_like(const TiffFile& file, const Page& first) {
   return pages;
 }
 
+/// ImageJ describes only the first page of a large stack, and puts the others' pixels after it.
+void refuse_bare_stack(const TiffFile& file) {
+  const std::string_view description = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+  const bool is_stack = description.starts_with("ImageJ=") && description.find("\nimages=") != description.npos &&
+                        description.find("\nimages=1\n") == description.npos;
+  if (is_stack && TIFFLastDirectory(file) != 0)
+    fail("an ImageJ stack without a directory for each page is not supported; save it as BigTIFF");
+}
+
+void unpremultiply(const Array& pictures) {
+  const Stream stream(Device::cpu());
+  run_into(stream, std::array{pictures}, std::array{AnyExpr(pictures) | AnyChain("unpremultiply")});
+  stream.wait();
+}
+
 }  // namespace
 
 HostArray decode_tiff(Bytes bytes, const ReadOptions& options) {
   TiffFile file(bytes);
   const Page page = current_page(file);
+  refuse_bare_stack(file);
   const std::vector<u32> pages = pages_like(TiffFile(bytes), page);
   HostArray pictures(picture_shape(page.type, page.size, page.channels, options, std::ssize(pages)));
   u32 index = 0;
@@ -128,6 +152,7 @@ HostArray decode_tiff(Bytes bytes, const ReadOptions& options) {
     (page.converted ? read_converted : read_samples)(file, page,
                                                      static_cast<std::byte*>(pictures.memory.item(item).data()));
   }
+  if (page.premultiplied) unpremultiply(pictures.memory);
   return upright(std::move(pictures), page.orientation);
 }
 

@@ -54,6 +54,9 @@ AnyChain::AnyChain(std::string_view step, std::vector<Argument> arguments) {
 }
 
 AnyChain operator|(AnyChain first, const AnyChain& second) {
+  constexpr std::size_t max_steps = 100000;
+  if (first.steps_.size() + second.steps_.size() > max_steps)
+    fail<SyntaxError>("a chain has at most {} steps", max_steps);
   first.steps_.insert(first.steps_.end(), second.steps_.begin(), second.steps_.end());
   return first;
 }
@@ -63,6 +66,8 @@ AnyExpr operator|(const AnyExpr& input, const AnyChain& chain) {
   for (const auto& step : chain.steps()) {
     try {
       result = apply_step(*step, result);
+    } catch (const SyntaxError& error) {
+      fail<SyntaxError>("{}: {}", step->descriptor->name, error.what());
     } catch (const Error& error) {
       fail("{}: {}", step->descriptor->name, error.what());
     }

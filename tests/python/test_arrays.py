@@ -178,6 +178,16 @@ assert op.sum()(earlier).item() == 600 * 600
     assert (done.returncode, done.stderr) == (0, "")
 
 
+def test_a_masked_array_is_refused(photo: np.ndarray) -> None:
+    with pytest.raises(op.Error, match="mask"):
+        op.sum()(np.ma.masked_less(photo, 9))
+
+
+def test_one_element_is_a_number() -> None:
+    peak = op.max_index()(np.float32([[1, 2.5]]))
+    assert (float(peak.value), int(peak.x)) == (2.5, 1)
+
+
 def test_an_image_shows_in_a_notebook(photo: np.ndarray) -> None:
     assert_array_equal(op.read(op.planar()(photo)._repr_png_()), photo)
     assert op.read(op.asarray(np.float32([[-1, 0, 4]]))._repr_png_()).tolist() == [[0, 51, 255]]

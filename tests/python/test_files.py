@@ -88,12 +88,34 @@ def test_a_cut_tiff_is_refused(photo: np.ndarray, options: dict) -> None:
             op.read(file[:length])
 
 
+def test_a_png_cut_after_its_pixels_is_refused(photo: np.ndarray) -> None:
+    file = saved(Image.fromarray(photo), "PNG")
+    assert_array_equal(op.read(file + b"anything"), photo)
+    with pytest.raises(op.Error, match="ends too soon"):
+        op.read(file[:-12])
+
+
+def test_a_tiffs_premultiplied_colours_are_divided() -> None:
+    file = tiff(np.uint8([[[20, 51, 0, 51], [9, 8, 7, 255]]]), photometric="rgb", extrasamples=["assocalpha"])
+    assert op.read(file).tolist() == [[[100, 255, 0, 51], [9, 8, 7, 255]]]
+
+
+def test_a_tiff_is_refused_rather_than_read_in_part(photo: np.ndarray) -> None:
+    with pytest.raises(op.Error, match="alpha"):
+        op.read(saved(Image.fromarray(photo).convert("PA"), "TIFF"))
+    stack = photo.transpose(2, 0, 1)
+    assert op.read(tiff(stack, imagej=True)).shape == (3, 45, 64, 1)
+    assert op.read(tiff(stack[0], imagej=True)).shape == (45, 64)
+    with pytest.raises(op.Error, match="ImageJ"):
+        op.read(tiff(stack, imagej=True, truncate=True))
+
+
 def test_huge_claims_are_refused_before_allocating(photo: np.ndarray) -> None:
-    for tags in ((256, 257), (322, 323)):
+    for tags, side in (((256, 257), 1 << 16), ((322, 323), 1 << 14)):
         file = bytearray(tiff(photo[:16, :16], tile=(16, 16)))
         page = tifffile.TiffFile(io.BytesIO(file)).pages[0]
         for tag in tags:
-            struct.pack_into("<I", file, page.tags[tag].valueoffset, 1 << 16)
+            struct.pack_into("<I", file, page.tags[tag].valueoffset, side)
         with pytest.raises(op.Error, match="over the limit|bad TIFF"):
             op.read(file)
 

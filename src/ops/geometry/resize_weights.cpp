@@ -5,10 +5,13 @@
 #include <numbers>
 #include <numeric>
 
+#include "base/fail.hpp"
 #include "ops/geometry/interpolate.hpp"
 
 namespace onepass::ops {
 namespace {
+
+constexpr i64 max_weights = i64{1} << 28;
 
 double sinc(double x) { return x == 0 ? 1 : std::sin(std::numbers::pi * x) / (std::numbers::pi * x); }
 
@@ -99,6 +102,8 @@ AxisWeights resize_weights(i64 from, i64 to, const Sampling& sampling, const Res
                                       : filter_footprint(from, sampling, options, index);
     axis.starts.push_back(static_cast<double>(first));
     axis.taps = std::max(axis.taps, std::ssize(weights));
+    if (axis.taps * to > max_weights)
+      fail("{} pixels with {} taps each are over the limit of {} weights along a side", to, axis.taps, max_weights);
     axis.weights.resize(axis.taps * to);
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     for (i64 tap = 0; tap < std::ssize(weights); ++tap) axis.weights[tap * to + index] = weights[tap] / total;
