@@ -26,7 +26,15 @@ ir::Program with_own_rows(const ir::Program& source) {
   for (Id id = 0; id < source.size(); ++id) {
     ir::Instruction instruction = source[id];
     for (Id& arg : instruction.args) arg = arg == none ? none : moved[arg];
-    if (instruction.op == Op::delay) instruction.args[0] = own(instruction.args[0]);
+    if (instruction.op == Op::delay) {
+      // A delay trades rows with its operand, which only one can do. Narrowing may have made two of them alike.
+      const auto twin = std::ranges::find_if(program.code, [&](const ir::Instruction& earlier) {
+        return earlier.op == Op::delay && earlier.args[0] == instruction.args[0];
+      });
+      moved[id] = static_cast<Id>(twin - program.code.begin());
+      if (twin != program.code.end()) continue;
+      instruction.args[0] = own(instruction.args[0]);
+    }
     moved[id] = program.size();
     program.code.push_back(instruction);
   }
