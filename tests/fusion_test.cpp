@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #include "support.hpp"
 
 namespace onepass::test {
@@ -110,6 +112,17 @@ TEST_P(Fusion, AStepOnAHistogramDoesNotShareALoopWithTheImage) {
   EXPECT_THAT(results[1].values, testing::ElementsAre(1, 2, 2, 2, 1));
 }
 
+TEST_P(Fusion, AWindowsRowWaitsForBothAStoreAndAStatistic) {
+  const Host host = make_host(image_shape(Type::u8, 3, {1, 1}), [](i64, i64, int c) { return 2 * c; });
+  const AnyExpr slopes = AnyExpr(upload(host, stream())) | parse("roberts diagonal=down");
+  for (const Host& result : evaluate({slopes, slopes | min_max_index()})) EXPECT_THAT(result.values, testing::Each(0));
+}
+
+TEST_P(Fusion, AWindowsResultServesAsBothImageAndKernel) {
+  const AnyExpr edges = AnyExpr(upload(row_of(Type::f32, {0, 3}), stream())) | parse("laplace");
+  EXPECT_THAT(evaluate({edges | AnyChain("filter", {{"kernel", edges}})})[0].values, testing::ElementsAre(0, 162));
+}
+
 TEST_P(Fusion, AStatisticTakesTermsThatDoNotVary) {
   EXPECT_THAT(apply(random_host(image_shape(Type::u8, 1, {700, 3})), "fill value=7 | sum").values,
               testing::ElementsAre(14700));
@@ -119,10 +132,36 @@ TEST_P(Fusion, AChoiceOfNanKeepsTheClampsAfterIt) {
   EXPECT_THAT(apply(row_of(Type::u8, {2, 13, 32}), "pow value=3").values, testing::ElementsAre(8, 255, 255));
 }
 
-TEST_P(Fusion, AVeryLongChainRuns) {
-  auto expr = as_expr(Vector<f32>({1, 2}, stream()));
-  for (int k = 0; k < 10000; ++k) expr = expr + 1;
-  EXPECT_THAT(run(stream(), expr).to_host(stream()), testing::ElementsAre(10001, 10002));
+// A small stack shows a recursion over the steps long before a usual one would.
+void on_small_stack(std::function<void()> work) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 512 << 10);
+  const auto start = [](void* argument) -> void* {
+    EXPECT_NO_THROW((*static_cast<std::function<void()>*>(argument))());
+    return nullptr;
+  };
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &attributes, start, &work), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+}
+
+TEST_P(Fusion, ChainsOfTenThousandStepsRun) {
+  skip_gpu_compiles();
+  const auto result_of = [&](const std::string& steps) {
+    const AnyChain round = parse(steps);
+    AnyChain chain;
+    for (std::size_t count = 0; count < 10000; count += round.steps().size()) chain = chain | round;
+    return evaluate({AnyExpr(upload(row_of(Type::f32, {1, 2}), stream())) | chain})[0].values;
+  };
+  on_small_stack([&] {
+    EXPECT_THAT(result_of("add value=1"), testing::ElementsAre(10001, 10002));
+    EXPECT_THAT(result_of("dilate size=3"), testing::ElementsAre(2, 2));
+    EXPECT_THAT(
+        result_of("add value=1 | transpose | erode size=17 | resize width=2 height=1 interpolation=area | flip"),
+        testing::ElementsAre(2001, 2001));
+  });
 }
 
 }  // namespace

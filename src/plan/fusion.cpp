@@ -100,8 +100,11 @@ class Planner {
     if (anchor == Fused::none) return true;
     if (graph_[index].kind != Kind::window) return use.direct && node.anchor == Fused::none && !node.sums_floats;
     const Fused& earlier = nodes_[anchor];
-    return use.node == graph_.inputs(index)[0] && graph_[anchor].kind == Kind::window && graph_[index].replicates &&
-           earlier.windows < max_windows && earlier.window_words + node.window_words <= max_window_words;
+    // A window's rows pass only to the next one's taps, not to its weights or its border.
+    const std::span<const int> inputs = graph_.inputs(index);
+    return use.node == inputs[0] && std::ranges::count(inputs, use.node) == 1 && graph_[anchor].kind == Kind::window &&
+           graph_[index].replicates && earlier.windows < max_windows &&
+           earlier.window_words + node.window_words <= max_window_words;
   }
 
   void absorb(Fused& node, const Fused::Use& use) const {
