@@ -26,11 +26,14 @@ class AnyChain {
   /// A chain of one step. An empty operand stands for the argument's default.
   explicit AnyChain(std::string_view step, std::vector<Argument> arguments = {});
 
-  const std::vector<std::shared_ptr<const Step>>& steps() const { return steps_; }
+  using Steps = std::vector<std::shared_ptr<const Step>>;
+
+  Steps steps() const;
   friend AnyChain operator|(AnyChain first, const AnyChain& second);
 
  private:
-  std::vector<std::shared_ptr<const Step>> steps_;
+  /// Copies share these. Each is at most half as long as the one before, so `chain = chain | step` copies little.
+  std::vector<std::shared_ptr<const Steps>> stretches_;
 };
 
 AnyExpr operator|(const AnyExpr& input, const AnyChain& chain);

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <onepass/chain.hpp>
+#include <utility>
 
 #include "ops/arguments.hpp"
 #include "ops/kept_alpha.hpp"
@@ -50,14 +51,31 @@ AnyChain::AnyChain(std::string_view step, std::vector<Argument> arguments) {
     }
     made.arguments[k] = defaults[k];
   }
-  steps_.push_back(std::make_shared<const Step>(std::move(made)));
+  stretches_.push_back(std::make_shared<const Steps>(1, std::make_shared<const Step>(std::move(made))));
+}
+
+AnyChain::Steps AnyChain::steps() const {
+  Steps all;
+  for (const auto& stretch : stretches_) all.insert(all.end(), stretch->begin(), stretch->end());
+  return all;
 }
 
 AnyChain operator|(AnyChain first, const AnyChain& second) {
   constexpr std::size_t max_steps = 100000;
-  if (first.steps_.size() + second.steps_.size() > max_steps)
-    fail<SyntaxError>("a chain has at most {} steps", max_steps);
-  first.steps_.insert(first.steps_.end(), second.steps_.begin(), second.steps_.end());
+  std::size_t count = 0;
+  for (const AnyChain* chain : {&std::as_const(first), &second}) {
+    for (const auto& stretch : chain->stretches_) count += stretch->size();
+  }
+  if (count > max_steps) fail<SyntaxError>("a chain has at most {} steps", max_steps);
+  auto& stretches = first.stretches_;
+  for (auto next : second.stretches_) {
+    for (; !stretches.empty() && stretches.back()->size() < 2 * next->size(); stretches.pop_back()) {
+      auto merged = std::make_shared<AnyChain::Steps>(*stretches.back());
+      merged->insert(merged->end(), next->begin(), next->end());
+      next = std::move(merged);
+    }
+    stretches.push_back(std::move(next));
+  }
   return first;
 }
 
