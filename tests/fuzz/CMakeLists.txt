@@ -1,4 +1,4 @@
-foreach(parser text npy cache_entry)
+foreach(parser text formula npy cache_entry)
   add_executable(fuzz-${parser} ${parser}.cpp)
   target_link_libraries(fuzz-${parser} PRIVATE onepass::io onepass_internals)
   target_link_options(fuzz-${parser} PRIVATE -fsanitize=fuzzer)

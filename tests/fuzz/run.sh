@@ -4,11 +4,11 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 CXX=${CXX:-clang++} cmake -S "$root" -B "$root/build-fuzz" -G Ninja --log-level=WARNING -DONEPASS_FUZZ=ON
 cd "$root/build-fuzz"
-ninja onepass_cli fuzz-text fuzz-npy fuzz-cache_entry
+ninja onepass_cli fuzz-text fuzz-formula fuzz-npy fuzz-cache_entry
 
-mkdir -p corpus/{text,npy,cache_entry}
+mkdir -p corpus/{text,formula,npy,cache_entry}
 # The sanitizers' fixed address ranges can clash with a randomised layout.
 setarch -R ./onepass ops --json | python3 "$root/tests/fuzz/seeds.py" corpus
-for parser in text npy cache_entry; do
+for parser in text formula npy cache_entry; do
   setarch -R "./fuzz-$parser" -max_total_time="${1:-60}" -timeout=25 -print_final_stats=1 "corpus/$parser"
 done
