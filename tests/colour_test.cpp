@@ -13,8 +13,6 @@ using Triple = std::array<Number, 3>;
 
 ON_EACH_DEVICE(Colours);
 
-Number white_of(Type type) { return is_integer(type) ? highest_of(type) : 1; }
-
 /// From 0 to white, with many dark values.
 Host picture(Type type, int channels, Size size) {
   Host host = random_host(image_shape(Type::u16, channels, size));
