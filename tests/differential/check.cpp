@@ -1,8 +1,11 @@
 #include "check.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "arena.hpp"
+#include "examples.hpp"
 #include "graph/product.hpp"
 #include "plan/plan.hpp"
 
@@ -92,6 +95,25 @@ std::string difference(const std::vector<Host>& actual, const std::vector<Host>&
   return {};
 }
 
+/// Fused or not, a batch finds its items in the same way, so those need an answer of their own.
+std::string difference_in_last_item(Recipe recipe, std::vector<Host> batches, const Stream& stream) {
+  std::set<i64> counts;
+  for (Line& line : recipe.lines) {
+    if (line.step != nullptr && cases_of(*line.step).at(0)->single) return {};
+    if (!line.source || !line.source->shape.batched) continue;
+    counts.insert(line.source->shape.items);
+    line.source->first_item = std::exchange(line.source->shape.items, 1) - 1;
+    line.source->shape.batched = false;
+  }
+  if (counts.size() != 1) return {};
+  const std::vector<Host> alone = Trial(recipe, stream, 1).results({});
+  // A warp makes a batch from a list of matrices.
+  if (std::ranges::any_of(alone, [](const Host& host) { return host.shape.batched; })) return {};
+  for (auto& [shape, values] : batches) values.erase(values.begin(), values.end() - shape.elements() / shape.items);
+  const std::string fault = difference(batches, alone);
+  return fault.empty() ? fault : "against the last item alone, " + fault;
+}
+
 }  // namespace
 
 std::string fault_in(const Recipe& recipe, const Stream& stream) try {
@@ -106,7 +128,8 @@ std::string fault_in(const Recipe& recipe, const Stream& stream) try {
   const Trial trial(recipe, stream, 2);
   const std::vector<Host> actual = trial.results({});
   const std::string fault = difference(actual, expected);
-  if (fault.empty() || !rounds_its_own_way(trial.exprs(), stream.device())) return fault;
+  if (fault.empty()) return difference_in_last_item(dense, expected, cpu);
+  if (!rounds_its_own_way(trial.exprs(), stream.device())) return fault;
   // Later steps can magnify a rounding error without bound, so no tolerance would hold.
   return difference(actual, Trial(plain, stream, 1).results({.fuse = false}));
 } catch (const std::exception& error) {

@@ -13,7 +13,7 @@ Size Dice::size() {
   if (kind < 60) return {4 * between(1, 12), 2 * between(1, 9)};
   if (kind < 75) return {between(13, 70), between(1, 40)};
   if (kind < 90) return {among({128, 240, 256, 512, 1024}) + between(-3, 3), between(1, 6)};
-  if (kind < 98) return {between(1, 6), between(30, 300)};
+  if (kind < 95) return {between(1, 6), between(30, 300)};
   return {between(100, 300), between(60, 140)};
 }
 

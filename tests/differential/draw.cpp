@@ -18,12 +18,13 @@ class Drawer {
   explicit Drawer(u32 seed) : dice_(seed), size_(dice_.size()), items_(dice_.one_in(4) ? dice_.between(1, 3) : 0) {}
 
   Recipe draw(const Descriptor& required) && {
-    const i64 count = dice_.among({1, 2, 2, 2, 3, 3, 4, 5});
+    while (size_.width * size_.height > most_elements_) size_ = dice_.size();
+    const i64 count = dice_.among({1, 2, 2, 2, 3, 3, 4, 5, 8});
     const i64 place = dice_.between(0, count - 1);
     int latest = no_line;
     for (i64 k = 0; k < count; ++k) {
       const int earlier = latest;
-      latest = add_case_of(k == place ? required : descriptors().at(dice_.between(0, std::ssize(descriptors()) - 1)));
+      latest = add_case_of(k == place ? required : any_step());
       if (earlier != no_line && (!feeds(earlier, latest) || dice_.one_in(8))) recipe_.results.push_back(earlier);
     }
     recipe_.results.push_back(latest);
@@ -36,6 +37,17 @@ class Drawer {
 
  private:
   int count() const { return static_cast<int>(exprs_.size()); }
+  int any_line() { return static_cast<int>(dice_.between(0, count() - 1)); }
+
+  /// Most steps are pointwise, but it is where skeletons meet that fusion has choices to make.
+  const Descriptor& any_step() {
+    if (dice_.one_in(3)) {
+      return descriptor(
+          dice_.among({"filter", "dilate", "box", "gaussian", "gradient", "median", "resize", "pad", "crop",
+                       "transpose", "remap", "convert", "add", "where", "sum", "min_max_index", "histogram"}));
+    }
+    return descriptors().at(dice_.between(0, std::ssize(descriptors()) - 1));
+  }
 
   bool attempt(const std::function<void()>& work) {
     const int before = count();
@@ -72,8 +84,9 @@ class Drawer {
       const graph::Node& node = *pending.back();
       pending.pop_back();
       const Shape& shape = node.shape;
-      const i64 repeats = std::max<i64>(1, node.repeats.width * node.repeats.height);
-      if (std::max({shape.elements(), shape.width, shape.height}) > std::min<i64>(200'000, 20'000'000 / repeats))
+      const i64 turns = node.repeats.width * node.repeats.height * shape.height * shape.items;
+      if (std::max({shape.elements(), shape.width, shape.height, turns * (shape.width * shape.channels + 64) / 200}) >
+          most_elements_)
         fail("too much work");
       for (const graph::NodePtr& input : node.inputs) {
         if (seen.insert(input.get()).second) pending.push_back(input.get());
@@ -111,6 +124,7 @@ class Drawer {
       if (tries % 40 == 39) {
         size_ = dice_.size();
         items_ = 0;
+        most_elements_ += 500;
       }
       const bench::Case& definition = *dice_.among(cases_of(step));
       const int stage = count() == 0 ? 2 + tries % 40 / 20 : tries % 40 / 10;
@@ -122,7 +136,7 @@ class Drawer {
   void add_case(const bench::Case& definition, int stage) {
     int line = no_line;
     if (stage < 2) {
-      line = array_of(dice_.one_in(6) ? static_cast<int>(dice_.between(0, count() - 1)) : count() - 1);
+      line = array_of(dice_.one_in(6) ? any_line() : count() - 1);
       if (stage == 1) line = adapted(line, definition.input);
     } else {
       Shape shape = shape_of(definition.input);
@@ -191,6 +205,7 @@ class Drawer {
     if (name == "input") return first;
     const auto own = definition.operands.find(name);
     if (own == definition.operands.end()) return add_operand_like(input, definition.input, name == "mask");
+    if (dice_.one_in(5)) return array_of(any_line());
     const bench::Input& operand = own->second;
     Shape shape = shape_of(operand);
     if (!operand.size) {
@@ -212,7 +227,7 @@ class Drawer {
   int add_operand_like(int input, const bench::Input& typical, bool mask) {
     Shape shape = exprs_[input].shape();
     if (dice_.one_in(2)) {
-      const int earlier = static_cast<int>(dice_.between(0, count() - 1));
+      const int earlier = any_line();
       const Shape& other = exprs_[earlier].shape();
       if (other.size() == shape.size() || other.form == Form::constant) return array_of(earlier);
     }
@@ -257,6 +272,7 @@ class Drawer {
   Size size_;
   /// 0 for arrays that are not batches.
   i64 items_;
+  i64 most_elements_ = dice_.one_in(25) ? 200'000 : 5'000;
   Recipe recipe_;
   std::vector<AnyExpr> exprs_;
 };

@@ -5,7 +5,7 @@
 
 namespace onepass::test {
 
-/// Holds the step whose place in `descriptors()` is `seed` modulo their count, and up to four more.
+/// Holds the step whose place in `descriptors()` is `seed` modulo their count, and a few more.
 Recipe draw_recipe(u32 seed);
 
 }  // namespace onepass::test

@@ -1,4 +1,4 @@
-// Random graphs over every step. docs/architecture.md says how to run a longer search.
+// Random graphs over every step. docs/adding-a-step.md says how to run a longer search.
 #include <unistd.h>
 
 #include <csignal>

@@ -79,7 +79,7 @@ std::string to_string(const Line& line) {
 
 Number Source::at(i64 x, i64 y, int channel, i64 item) const {
   if (layout.repeats_rows) y = 0;
-  const std::uint64_t hash = mixed({seed, x, y, channel, item});
+  const std::uint64_t hash = mixed({seed, x, y, channel, first_item + item});
   const auto between = [&](Number low, Number high) {
     return stored(shape.type, low + (high - low) * 0x1p-64L * hash);
   };

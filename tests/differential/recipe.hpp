@@ -38,6 +38,7 @@ struct Source {
   Values values = Values::few;
   u32 seed = 0;
   const bench::Input* typical = nullptr;
+  i64 first_item = 0;
 
   /// Depends on the position but not on the size, so that a failure survives cropping.
   Number at(i64 x, i64 y, int channel, i64 item) const;
