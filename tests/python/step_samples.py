@@ -40,7 +40,8 @@ _OWN = {
     "histogram_edges": (GRAY, {"edges": [0, 9, 200]}),
     "lut_3d": (RGB, {"cube": RGB[:4, :2]}),
     "match_template": (GRAY, {"template": GRAY[:5, :5]}),
-    "matmul": (REAL, {"by": REAL.T}),
+    # Sums of whole numbers do not depend on BLAS's order, which follows the layout.
+    "matmul": (GRAY.astype(np.float32), {"by": GRAY.T.astype(np.float32)}),
     "ms_ssim": (LARGE, {"other": LARGE.T}),
     "outer": (REAL[0], {"by": REAL[1]}),
     "palette": (GRAY, {"table": list(range(256))}),
