@@ -42,11 +42,12 @@ Header parse_header(std::string_view literal) {
   if (header.column_major == has("'fortran_order':False") || std::ranges::count(text, '\'') != quotes)
     fail("bad NPY: the header is malformed");
   for (std::string_view rest = between("'shape':(", ')'); !rest.empty();) {
-    const char* end = rest.data() + std::min(rest.find(','), rest.size());
+    const std::string_view word = rest.substr(0, rest.find(','));
+    const char* end = word.data() + word.size();
     i64& extent = header.extents.emplace_back(-1);
-    if (std::from_chars(rest.data(), end, extent).ptr != end || extent < 0)
+    if (std::from_chars(word.data(), word.data() + word.size(), extent).ptr != end || extent < 0)
       fail("bad NPY: the shape is not a list of sizes");
-    rest.remove_prefix(std::min<std::size_t>(end - rest.data() + 1, rest.size()));
+    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
   }
   return header;
 }

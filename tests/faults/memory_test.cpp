@@ -8,7 +8,7 @@
 
 namespace {
 std::atomic<long> until_failure = -1;
-bool fails() { return until_failure >= 0 && until_failure-- == 0; }
+bool fails() { return until_failure >= 0 && until_failure.fetch_sub(1) == 0; }
 }  // namespace
 
 void* operator new(std::size_t bytes) {

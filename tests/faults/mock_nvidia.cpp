@@ -65,7 +65,7 @@ int nvrtcGetNumSupportedArchs(int* count) { return answer(count, 3); }
 int nvrtcGetSupportedArchs(int* known) { return answer(known, 75) + answer(known + 1, 80) + answer(known + 2, 90); }
 
 int nvrtcCompileProgram(void*, int, const char* const* options) {
-  return answer(&mock.compiled_for, std::atoi(std::strchr(options[0], '_') + 1));
+  return answer(&mock.compiled_for, static_cast<int>(std::strtol(std::strchr(options[0], '_') + 1, nullptr, 10)));
 }
 
 #define SUCCEEDS(name) \

@@ -31,7 +31,7 @@ bool machine_has(const char* library) {
 
 AnyExpr on_zeros(const std::string& steps, const Stream& stream) {
   const Array zeros = Array::zeros(image_shape(Type::f32, 1, {64, 64}), stream);
-  return AnyExpr(zeros) | parse(steps, [&](const std::string&) { return zeros; });
+  return AnyExpr(zeros) | parse(steps, [&](const std::string&) { return AnyExpr(zeros); });
 }
 
 void expect_working_cpu() {
