@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
+#include "cpu/chains.hpp"
 #include "ir/direct.hpp"
 #include "ir/guards.hpp"
 
@@ -63,22 +65,24 @@ class Scheduler {
     for (Id id = 0; id < program_.size(); ++id) {
       const ir::Instruction& instruction = program_[id];
       if (instruction.op == Op::input) {
-        code_.inputs.push_back(id);
+        code_.inputs.push_back({id, instruction.imm[0], instruction.imm[1], size_of(instruction.type)});
       } else if (instruction.op == Op::delay) {
-        code_.delays.insert(code_.delays.begin(), id);
+        code_.delays.insert(code_.delays.begin(), {id, instruction.args[0]});
       } else if (instruction.op == Op::load) {
         add_load(id);
-      } else if (!done_[id] &&
-                 !(kernel_.skeleton == plan::Skeleton::map && only_addresses_direct_loads(program_, id))) {
+      } else if (!done_[id] && !only_addresses_direct_loads(id)) {
         add_step(id, kernel_for(id), -1);
       }
     }
   }
 
  private:
-  bool is_direct(Id id) const {
-    return id != none && program_[id].op == Op::load && kernel_.skeleton == plan::Skeleton::map &&
-           ir::is_direct(program_, id);
+  /// Such loads know their place without a row that holds it.
+  bool only_addresses_direct_loads(Id id) const {
+    if (kernel_.skeleton != plan::Skeleton::map || (program_[id].op != Op::x && program_[id].op != Op::y)) return false;
+    return std::ranges::all_of(users_[id], [&](Id user) {
+      return user != none && program_[user].op == Op::load && ir::is_direct(program_, user);
+    });
   }
 
   RowOp kernel_for(Id id) const {
@@ -115,22 +119,25 @@ class Scheduler {
     const auto [entry, added] = fetch_of_.try_emplace(
         {load.imm[0], load.args[0], load.args[1], load.args[2], guards_[id]}, static_cast<int>(code_.fetches.size()));
     if (added) {
-      Fetch& fetch = code_.fetches.emplace_back(Fetch{load.imm[0], format, is_direct(id)});
-      if (!format.planar && format.channels > 1) fetch.split = find_split(size_of(format.type), format.channels);
+      code_.fetches.emplace_back(kernel_, program_, id);
       add_step(id, nullptr, entry->second);
     }
-    // A small integer that is only ever used in a wider type is decoded straight to that.
+    // A small integer that is only ever used in a wider type is decoded straight to that, unless a chain widens it.
     Id value = id;
     if (const Id user = users_[id][0];
         users_[id].size() == 1 && user != none && size_of(format.type) <= 2 && program_[user].op == Op::cast &&
         (is_narrow(load.type) || program_[user].type == ir::Scalar::f32) &&
-        ir::size_of(program_[user].type) > size_of(format.type) && program_[user].varies == load.varies) {
+        ir::size_of(program_[user].type) > size_of(format.type) && program_[user].varies == load.varies &&
+        (!is_narrow(load.type) || code_.link_kernels == nullptr || users_[user] == std::vector{none})) {
       value = user;
       done_[user] = true;
     }
-    code_.fetches[entry->second].values[load.imm[1]] = value;
-    code_.fetches[entry->second].decode[load.imm[1]] = find_decode(format.type, program_[value].type);
-    code_.fetches[entry->second].plain[load.imm[1]] = ir::size_of(program_[value].type) == size_of(format.type);
+    Fetch& fetch = code_.fetches[entry->second];
+    const int channel = load.imm[1];
+    fetch.values[channel] = value;
+    fetch.decode[channel] = find_decode(format.type, program_[value].type);
+    fetch.plain[channel] = ir::size_of(program_[value].type) == fetch.element_bytes;
+    fetch.as_stored = fetch.as_stored && fetch.plain[channel];
   }
 
   Code& code_;
@@ -142,60 +149,96 @@ class Scheduler {
   std::map<std::array<int, 5>, int> fetch_of_;
 };
 
-std::vector<Id> results_of(const Code& code, const Step& step) {
-  if (step.fetch < 0) return {step.id};
-  std::vector<Id> values;
-  std::ranges::copy_if(code.fetches[step.fetch].values, std::back_inserter(values), [](Id id) { return id != none; });
-  return values;
+/// The rows that a step or a link reads and writes.
+struct Action {
+  std::vector<Id> reads;
+  std::vector<Id> writes;
+};
+
+std::vector<Action> actions_of(const Code& code, const std::vector<Step>& steps) {
+  std::vector<Action> actions;
+  for (const Step& step : steps) {
+    actions.push_back({{step.args[0], step.args[1], step.args[2], step.guard}, code.results_of(step)});
+    for (const auto& [kernel, start, operands, result, other_result] : step.links)
+      actions.push_back({{start.value, operands[0].value, operands[1].value}, {result.value, other_result.value}});
+  }
+  for (Action& action : actions) {
+    std::erase(action.reads, none);
+    std::erase(action.writes, none);
+  }
+  return actions;
 }
 
 }  // namespace
 
-Code::Code(const ir::Program& source, const plan::Kernel& kernel) : program(with_own_rows(source)) {
+Code::Code(const ir::Program& source, const plan::Kernel& kernel, Outputs outputs)
+    : program(outputs == Outputs::in_own_rows ? with_own_rows(source) : source), local(program.code.size()) {
   Scheduler(*this, kernel).schedule();
+  make_chains(*this);
   assign_rows(strip_lanes);
+}
+
+std::vector<Id> Code::results_of(const Step& step) const {
+  if (step.fetch < 0) return {step.id};
+  std::vector<Id> values;
+  std::ranges::copy_if(fetches[step.fetch].values, std::back_inserter(values), [](Id id) { return id != none; });
+  return values;
 }
 
 void Code::assign_rows(int strip) {
   bytes = 0;
-  const auto bytes_of = [&](Id id) {
-    return static_cast<std::size_t>(is_wide(id) ? strip + spare_lanes : block_lanes) * ir::size_of(program[id].type);
+  const auto bytes_of = [&](Id id) -> std::size_t {
+    const i64 size = ir::size_of(program[id].type);
+    if (!is_wide(id)) return round_up(block_lanes * size, 64);
+    return local[id] ? chain_bytes : round_up((strip + spare_lanes) * size, chain_bytes);
   };
   const auto give_new_row = [&](Id id) { offsets[id] = std::exchange(bytes, bytes + bytes_of(id)); };
   offsets.assign(program.code.size(), 0);
+  for (const auto* steps : {&per_item, &per_strip}) {
+    for (const Action& action : actions_of(*this, *steps)) std::ranges::for_each(action.writes, give_new_row);
+  }
 
-  // The step after which a value's row is free; null for those that must keep theirs.
-  std::vector<const Step*> last_use(program.code.size());
-  for (const Step& step : per_row) {
-    for (const Id arg : {step.args[0], step.args[1], step.args[2], step.guard}) {
-      if (arg != none && program[arg].varies == ir::by_pixel && program[arg].op != Op::input) last_use[arg] = &step;
+  // The action after which a value's row is free; null for those that must keep theirs.
+  const std::vector<Action> actions = actions_of(*this, per_row);
+  std::vector<const Action*> last_use(program.code.size());
+  std::set<std::size_t> busy_rows;
+  for (const Action& action : actions) {
+    for (const Id arg : action.reads) {
+      if (program[arg].varies == ir::by_pixel && program[arg].op != Op::input) last_use[arg] = &action;
     }
   }
   for (const Id output : program.outputs) last_use[output] = nullptr;
-  for (const Id delay : delays) {
-    last_use[delay] = last_use[program[delay].args[0]] = nullptr;
+  for (const auto [delay, source] : delays) {
+    last_use[delay] = last_use[source] = nullptr;
     give_new_row(delay);
   }
 
+  lane_bytes = 0;
+  const auto touch = [&](Id id) {
+    if (is_wide(id) && !local[id] && program[id].op != Op::input && busy_rows.insert(offsets[id]).second)
+      lane_bytes += ir::size_of(program[id].type);
+  };
   std::map<std::size_t, std::vector<std::size_t>> free_rows;
-  for (const auto* steps : {&per_item, &per_strip, &per_row}) {
-    for (const Step& step : *steps) {
-      for (const Id value : results_of(*this, step)) {
-        auto& rows = free_rows[bytes_of(value)];
-        if (last_use[value] == nullptr || rows.empty()) {
-          give_new_row(value);
-        } else {
-          offsets[value] = rows.back();
-          rows.pop_back();
-        }
+  for (const Action& action : actions) {
+    for (const Id value : action.writes) {
+      auto& rows = free_rows[bytes_of(value)];
+      if (last_use[value] == nullptr || rows.empty()) {
+        give_new_row(value);
+      } else {
+        offsets[value] = rows.back();
+        rows.pop_back();
       }
-      for (const Id arg : {step.args[0], step.args[1], step.args[2], step.guard}) {
-        if (arg == none || last_use[arg] != &step) continue;
-        free_rows[bytes_of(arg)].push_back(offsets[arg]);
-        last_use[arg] = nullptr;
-      }
+      touch(value);
+    }
+    for (const Id arg : action.reads) {
+      touch(arg);
+      if (last_use[arg] != &action) continue;
+      free_rows[bytes_of(arg)].push_back(offsets[arg]);
+      last_use[arg] = nullptr;
     }
   }
+  // A window's chains read whole blocks from the middle of a row.
+  bytes += chain_bytes;
 }
 
 }  // namespace onepass::cpu

@@ -2,30 +2,10 @@
 // are reused, so that a strip's work stays in L1.
 #pragma once
 
-#include "cpu/rows.hpp"
-#include "plan/plan.hpp"
+#include "cpu/links.hpp"
+#include "cpu/reader.hpp"
 
 namespace onepass::cpu {
-
-inline constexpr int strip_lanes = 512;
-/// A kernel with few or narrow values takes longer strips, to spread the cost of starting each step.
-inline constexpr int max_strip_lanes = 2048;
-/// Beyond a strip: the halos of the windows that follow, and the rest of the last block.
-inline constexpr int spare_lanes = 3 * block_lanes;
-inline constexpr int max_lanes = max_strip_lanes + spare_lanes;
-
-/// All the channels that are loaded from one place.
-struct Fetch {
-  int buffer = 0;
-  Format format;
-  /// Reads the strip's own columns, without computing them.
-  bool direct = false;
-  std::array<ir::Id, max_parts> values{ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none};
-  std::array<Convert, max_parts> decode{};
-  Split split = nullptr;
-  /// For each channel, whether its row holds the stored elements as they are.
-  std::array<bool, max_parts> plain{};
-};
 
 struct Step {
   ir::Id id = ir::none;
@@ -40,28 +20,51 @@ struct Step {
   /// For the kernel: its operands, with the first in place of any that it lacks, and their steps.
   std::array<ir::Id, 3> operands{};
   std::array<int, 3> steps{};
+  /// In place of all that but the guard: a chain, whose values have this size.
+  std::vector<Link> links = {};
+  int lane_bytes = 0;
+};
+
+struct Input {
+  ir::Id id;
+  int index;
+  int dx;
+  int lane_bytes;
+};
+
+struct Delay {
+  ir::Id id;
+  ir::Id source;
 };
 
 struct Code {
-  /// Each output becomes a full row of its own.
-  Code(const ir::Program& source, const plan::Kernel& kernel);
+  enum class Outputs : std::uint8_t { in_own_rows, as_they_are };
+  Code(const ir::Program& source, const plan::Kernel& kernel, Outputs outputs = Outputs::in_own_rows);
 
   void assign_rows(int strip);
 
   /// Whether a value has a lane per column, rather than one block.
   bool is_wide(ir::Id id) const { return (program[id].varies & ir::by_column) != 0; }
 
+  std::vector<ir::Id> results_of(const Step& step) const;
+
   ir::Program program;
+  const LinkKernels* link_kernels = cpu::link_kernels();
+  const Permutes* permutes = cpu::permutes();
+  /// For each value, whether it lives only within a chain.
+  std::vector<bool> local;
   std::vector<Step> per_item;
   std::vector<Step> per_strip;
   std::vector<Step> per_row;
   std::vector<Fetch> fetches;
-  std::vector<ir::Id> inputs;
+  std::vector<Input> inputs;
   /// Last first, which is the order in which they move on.
-  std::vector<ir::Id> delays;
+  std::vector<Delay> delays;
   /// Where each value's row starts in the machine's memory.
   std::vector<std::size_t> offsets;
   std::size_t bytes = 0;
+  /// What each further lane adds to the memory that a row touches.
+  int lane_bytes = 0;
 };
 
 }  // namespace onepass::cpu

@@ -82,7 +82,7 @@ class ComputedSums : public ColumnSums {
 
 struct StoredBytes {
   const device::View* view;
-  Format format;
+  Access access;
   /// Within which coordinates are clamped.
   Size size;
 };
@@ -115,7 +115,7 @@ std::optional<StoredBytes> find_stored_bytes(const plan::Kernel& kernel, const d
   const auto extent = [&](ir::Id fold) {
     return static_cast<i64>(bindings.params[program[program[fold].args[1]].imm[0]]);
   };
-  return StoredBytes{&view, format, {extent(column), extent(row)}};
+  return StoredBytes{&view, {kernel, first->imm[0]}, {extent(column), extent(row)}};
 }
 
 /// Sums the bytes straight from memory, still interleaved, so that only the one row of sums is split into channels.
@@ -124,11 +124,11 @@ class StoredSums : public ColumnSums {
   StoredSums(Worker& worker, const StoredBytes& source, i64 item, i64 first, i64 span)
       : source_(source),
         rows_(worker.bindings(), worker.kernel().rows, sizeof(f32)),
-        channels_(source.format.channels),
+        channels_(source.access.format.channels),
         span_(span),
         left_(std::max<i64>(-first, 0)),
         inside_(std::min(first + span, source.size.width) - first - left_),
-        start_(pixel_address(*source.view, source.format, first + left_, 0, source.format.batched ? item : 0)),
+        start_(source.access.address(*source.view, first + left_, 0, source.access.format.batched ? item : 0)),
         packed_(inside_ * channels_),
         taps_(rows_.taps),
         weights_(rows_.taps) {}
@@ -143,8 +143,7 @@ class StoredSums : public ColumnSums {
     for (i64 c = 0; c < channels_; ++c) planes[c] = reinterpret_cast<f32*>(sums) + c * span_ + left_;
     weigh_(channels_ == 1 ? static_cast<f32*>(planes[0]) : packed_.data(), taps_, weights_.data(),
            static_cast<int>(packed_.size()));
-    if (channels_ > 1)
-      find_split(sizeof(f32), static_cast<int>(channels_))(packed_.data(), planes.data(), static_cast<int>(inside_));
+    if (channels_ > 1) split_(packed_.data(), planes.data(), static_cast<int>(inside_));
     for (i64 c = 0; c < channels_; ++c) {
       auto* plane = static_cast<f32*>(planes[c]);
       std::fill(plane - left_, plane, plane[0]);
@@ -157,6 +156,7 @@ class StoredSums : public ColumnSums {
   StoredBytes source_;
   Axis rows_;
   i64 channels_;
+  Split split_ = channels_ > 1 ? find_split(sizeof(f32), static_cast<int>(channels_)) : nullptr;
   i64 span_;
   /// The footprint's columns left of the image, and within it.
   i64 left_;

@@ -4,8 +4,6 @@
 #include <cstring>
 #include <numeric>
 
-#include "base/shape.hpp"
-
 namespace onepass::cpu {
 using ir::Id;
 using ir::Op;
@@ -17,14 +15,14 @@ void fill(void* row, ir::Scalar type, Number value, int count) {
 Machine::Machine(const Code& code, const device::Bindings& bindings, PixelScratch& scratch)
     : code_(code),
       bindings_(bindings),
-      scratch_(scratch),
-      memory_(hwy::AllocateAligned<std::byte>(code.bytes + 1)),
+      memory_(hwy::AllocateAligned<std::byte>(code.bytes)),
       rows_(code.offsets.size()),
-      columns_(code.fetches.size()),
       outputs_(code.program.outputs.size()) {
   if (!memory_) throw std::bad_alloc();
   std::memset(memory_.get(), 0, code.bytes);
   std::ranges::transform(code.offsets, rows_.begin(), [&](std::size_t offset) { return &memory_[offset]; });
+  readers_.reserve(code.fetches.size());
+  for (const Fetch& fetch : code.fetches) readers_.emplace_back(fetch, bindings.buffers[fetch.buffer], scratch);
 }
 
 void Machine::begin_item(i64 item) {
@@ -34,24 +32,27 @@ void Machine::begin_item(i64 item) {
   run(code_.per_item);
 }
 
-void Machine::begin_strip(i64 x, int lanes) {
-  if (x == x_ && lanes == lanes_) return;
+bool Machine::begin_strip(i64 x, int lanes) {
+  if (x == x_ && lanes == lanes_) return false;
   x_ = x;
   lanes_ = lanes;
-  columns_.assign(code_.fetches.size(), std::nullopt);
+  for (Reader& reader : readers_) reader.begin_strip();
   run(code_.per_strip);
+  return true;
 }
 
 void Machine::run_row(i64 y, std::span<void* const> inputs, int origin) {
-  const ir::Program& program = code_.program;
   y_ = y;
-  for (const Id delay : code_.delays) std::swap(rows_[delay], rows_[program[delay].args[0]]);
-  for (const Id id : code_.inputs) {
-    const auto [index, dx, dy] = program[id].imm;
-    rows_[id] = static_cast<std::byte*>(inputs[index]) + i64{origin + dx} * ir::size_of(program[id].type);
-  }
+  for (const auto [id, source] : code_.delays) std::swap(rows_[id], rows_[source]);
+  for (const auto [id, index, dx, lane_bytes] : code_.inputs)
+    rows_[id] = static_cast<std::byte*>(inputs[index]) + i64{origin + dx} * lane_bytes;
   run(code_.per_row);
-  std::ranges::transform(program.outputs, outputs_.begin(), [&](Id id) { return rows_[id]; });
+  std::ranges::transform(code_.program.outputs, outputs_.begin(), [&](Id id) { return rows_[id]; });
+}
+
+void Machine::redirect(int output, void* memory) {
+  const Id id = code_.program.outputs[output];
+  rows_[id] = memory != nullptr ? memory : own_row(id);
 }
 
 bool Machine::any_lane(Id condition) const {
@@ -67,11 +68,15 @@ void Machine::run(const std::vector<Step>& steps) {
     if (step.guard != ir::none && step.guard != guard) skipping = !any_lane(guard = step.guard);
     if (step.guard != ir::none && skipping) continue;
     const int lanes = step.wide ? lanes_ : block_lanes;
-    if (step.kernel != nullptr) {
+    if (step.lane_bytes != 0) {
+      code_.link_kernels->run(step.links.data(), rows_.data(), lanes, step.lane_bytes);
+    } else if (step.kernel != nullptr) {
       const auto [a, b, c] = step.operands;
       step.kernel({rows_[step.id], {rows_[a], rows_[b], rows_[c]}, lanes}, step.steps);
     } else if (step.convert != nullptr) {
       step.convert(rows_[step.args[0]], rows_[step.id], lanes);
+    } else if (step.fetch >= 0) {
+      fetch(step, lanes);
     } else {
       provide(step, lanes);
     }
@@ -87,15 +92,15 @@ void Machine::provide(const Step& step, int lanes) {
     case Op::param: return fill(integers, instruction.type, bindings_.params[imm]);
     case Op::x: return std::iota(integers, integers + lanes, static_cast<i32>(x_));
     case Op::long_x: return std::iota(static_cast<i64*>(rows_[step.id]), static_cast<i64*>(rows_[step.id]) + lanes, x_);
-    case Op::y: return std::fill(integers, integers + lanes, static_cast<i32>(y_));
+    case Op::y: return void(std::fill_n(integers, block_lanes, static_cast<i32>(y_)));
     case Op::item: return std::fill(integers, integers + lanes, static_cast<i32>(item_));
     case Op::counter: return std::fill(integers, integers + lanes, counters.at(imm));
-    case Op::load: return fetch(step, lanes);
     default: break;
   }
-  const auto* table = static_cast<const i32*>(tables[imm]);
+  const u8* table = tables[imm].data();
   const auto* index = static_cast<const u8*>(rows_[step.args[0]]);
   auto* entries = static_cast<u8*>(rows_[step.id]);
+  if (code_.permutes != nullptr) return code_.permutes->look_up(tables[imm], index, entries, lanes);
 #pragma GCC unroll 8
   for (int i = 0; i < lanes; ++i) entries[i] = table[index[i]];
 }
@@ -103,26 +108,23 @@ void Machine::provide(const Step& step, int lanes) {
 void Machine::fetch(const Step& step, int lanes) {
   const Fetch& fetch = code_.fetches[step.fetch];
   const device::View& view = bindings_.buffers[fetch.buffer];
-  Rows rows{};
-  std::ranges::transform(fetch.values, rows.begin(), [&](Id id) { return id == ir::none ? nullptr : rows_[id]; });
+  Reader& reader = readers_[step.fetch];
   const auto coordinates = [&](int k) {
     return Coordinates{static_cast<const i32*>(rows_[step.args[k]]), code_.is_wide(step.args[k])};
   };
-  if (!has_runs(fetch.format, view.strides)) {
-    const auto pixel = [&](int lane) {
-      return pixel_address(view, fetch.format, fetch.direct ? x_ + lane : coordinates(0)[lane],
-                           fetch.direct ? y_ : coordinates(1)[lane], coordinates(2)[lane]);
-    };
-    fetch_strided(fetch, view, pixel, rows, lanes, scratch_);
-  } else if (fetch.direct) {
-    fetch_run(fetch, view, pixel_address(view, fetch.format, x_, y_, coordinates(2)[0]), rows, lanes, scratch_);
-  } else {
-    std::optional<Columns>& columns = columns_[step.fetch];
-    if (!columns || code_.program[step.args[0]].varies != ir::by_column) {
-      columns = survey(coordinates(0), lanes, view.size.width, coordinates(1).wide || coordinates(2).wide);
-    }
-    fetch_scattered(fetch, view, {coordinates(0), coordinates(1), coordinates(2)}, *columns, rows, lanes, scratch_);
+  std::byte* first = fetch.direct ? reader.approach(x_, y_, coordinates(2)[0], lanes) : nullptr;
+  const bool may_lend = fetch.direct && fetch.as_stored;
+  // A skipped step would leave the last strip's memory in place, which may be shorter.
+  const bool lends = may_lend && step.guard == ir::none && fetch.has_runs(view) && may_borrow(fetch.pixel_bytes);
+  Rows rows{};
+  for (int c = 0; c < fetch.format.channels; ++c) {
+    const Id id = fetch.values[c];
+    if (id == ir::none) continue;
+    if (may_lend) rows_[id] = lends ? first + c * view.strides.plane : own_row(id);
+    rows[c] = rows_[id];
   }
+  if (!fetch.direct) return reader.read({coordinates(0), coordinates(1), coordinates(2)}, rows, lanes);
+  if (!lends) reader.read_run(first, rows, lanes);
 }
 
 }  // namespace onepass::cpu

@@ -1,9 +1,9 @@
-// The strip interpreter: runs a stage for a few hundred neighbouring pixels at a time, one SIMD kernel per instruction.
+// The strip interpreter: runs a stage for some hundreds or thousands of neighbouring pixels at a time.
 #pragma once
 
 #include <hwy/aligned_allocator.h>
 
-#include "cpu/pixels.hpp"
+#include "cpu/code.hpp"
 
 namespace onepass::cpu {
 
@@ -12,33 +12,40 @@ class Machine {
   Machine(const Code& code, const device::Bindings& bindings, PixelScratch& scratch);
 
   void begin_item(i64 item);
-  void begin_strip(i64 x, int lanes);
+  /// Says whether the strip is another than the last.
+  bool begin_strip(i64 x, int lanes);
   /// `inputs` has a row per input, whose lane `origin` lines up with this machine's first.
   void run_row(i64 y, std::span<void* const> inputs = {}, int origin = 0);
+
+  /// Has the following rows write an output to `memory`, or if that is null, to its own row again.
+  void redirect(int output, void* memory);
+  /// Whether a step touches no more of a row than the strip's own lanes, so that an array's memory can be the row.
+  bool may_borrow(int lane_bytes) const { return borrows && lanes_ * lane_bytes % chain_bytes == 0; }
 
   /// A row per output, valid until the next `run_row`.
   std::span<void* const> outputs() const { return outputs_; }
   const ir::Program& program() const { return code_.program; }
   int lanes() const { return lanes_; }
 
+  /// Whether no array is both read and written.
+  bool borrows = false;
   /// A loop's inner and outer counter.
   std::array<int, 2> counters{};
-  /// A row of 256 entries per table.
-  std::span<void* const> tables;
+  std::vector<ByteTable> tables;
 
  private:
   void run(const std::vector<Step>& steps);
   void provide(const Step& step, int lanes);
   void fetch(const Step& step, int lanes);
+  void* own_row(ir::Id id) const { return &memory_[code_.offsets[id]]; }
   bool any_lane(ir::Id condition) const;
 
   const Code& code_;
   const device::Bindings& bindings_;
-  PixelScratch& scratch_;
   hwy::AlignedFreeUniquePtr<std::byte[]> memory_;
   std::vector<void*> rows_;
-  /// For each fetch, once it has run on this strip.
-  std::vector<std::optional<Columns>> columns_;
+  /// For each fetch.
+  std::vector<Reader> readers_;
   std::vector<void*> outputs_;
   i64 item_ = -1;
   i64 x_ = 0;

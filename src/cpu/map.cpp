@@ -12,6 +12,7 @@ void run_map(Worker& worker, const Tile& tile) {
   for (i64 y = top; y < top + height; ++y) {
     for (i64 x = left; x < left + width; x += worker.strip()) {
       machine.begin_strip(x, static_cast<int>(std::min<i64>(worker.strip(), left + width - x)));
+      worker.aim(x, y);
       machine.run_row(y);
       worker.emit(x, y);
     }
@@ -21,7 +22,7 @@ void run_map(Worker& worker, const Tile& tile) {
 void run_loop(Worker& worker, const Tile& tile) {
   const auto [x, top, width, height] = tile.rect;
   const ir::Program& start = worker.kernel().stages[0].program;
-  const std::size_t row_bytes = round_up(width, block_lanes) * ir::size_of(start[start.outputs[0]].type);
+  const std::size_t row_bytes = round_up(width * ir::size_of(start[start.outputs[0]].type), chain_bytes);
   std::vector<std::byte> memory(row_bytes * start.outputs.size());
   std::vector<void*> state(start.outputs.size());
   for (std::size_t k = 0; k < state.size(); ++k) state[k] = &memory[k * row_bytes];

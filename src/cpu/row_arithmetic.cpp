@@ -118,17 +118,10 @@ i32 fold(i32 coordinate, i32 size) {
   return fold_coordinate(coordinate, size, Mode);
 }
 
-/// Whether a plain comparison already treats NaN and the zeros as min and max must.
-bool orders_plainly(Op op, const ir::Facts& a, const ir::Facts& b) {
-  const bool b_wins_zero_ties = b.low == b.high && std::signbit(b.low) == (op == Op::min);
-  return !b.maybe_nan && ((a.whole && b.whole) || b.low > 0 || b.high < 0 || b_wins_zero_ties);
-}
-
 template <class T>
 RowOp real_op(const ir::Program& program, const ir::Instruction& instruction) {
   using F = Formulas<T>;
-  const auto [a, b, c] = instruction.args;
-  const bool careful = b != ir::none && !orders_plainly(instruction.op, program[a].facts, program[b].facts);
+  const bool careful = instruction.args[1] != ir::none && !orders_plainly(program, instruction);
   switch (instruction.op) {
     case Op::fma: return over_row<F::fma, T>;
     case Op::abs: return over_row<F::real_abs, T>;
@@ -246,6 +239,13 @@ RowOp find_row_op(const ir::Program& program, ir::Id id) {
   const RowOp found = HWY_DYNAMIC_DISPATCH(row_op)(program, id);
   if (found == nullptr) fail("opcode {} has no CPU kernel", static_cast<int>(program[id].op));
   return found;
+}
+
+bool orders_plainly(const ir::Program& program, const ir::Instruction& instruction) {
+  const ir::Facts& a = program[instruction.args[0]].facts;
+  const ir::Facts& b = program[instruction.args[1]].facts;
+  const bool b_wins_zero_ties = b.low == b.high && std::signbit(b.low) == (instruction.op == ir::Op::min);
+  return !b.maybe_nan && ((a.whole && b.whole) || b.low > 0 || b.high < 0 || b_wins_zero_ties);
 }
 
 RowOp find_copy(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(copy)(type); }

@@ -6,7 +6,7 @@
 #include <onepass/shape.hpp>
 
 #include "base/element.hpp"
-#include "cpu/rows.hpp"
+#include "cpu/permutes.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/row_memory.cpp"
@@ -124,7 +124,26 @@ constexpr std::array<Split, 7> splits{split<T, 2>, split<T, 3>, split<T, 4>, nul
 template <class T>
 constexpr std::array<Join, 7> joins{join<T, 2>, join<T, 3>, join<T, 4>, nullptr, join<T, 6>, nullptr, join<T, 8>};
 
+template <class D>
+HWY_INLINE void gather_vector(D d, i32* words, const std::byte* image, const i32* x, const i32* y, WordLayout layout) {
+  const auto offsets = Add(Mul(LoadU(d, y), Set(d, layout.row)), Mul(LoadU(d, x), Set(d, layout.pixel)));
+  const auto inside = Min(offsets, Set(d, layout.last));
+  const auto gathered = GatherOffset(d, reinterpret_cast<const i32*>(image), inside);
+  StoreU(Shr(gathered, hn::ShiftLeft<3>(Sub(offsets, inside))), d, words);
+}
+
+void gather_words(void* words, const std::byte* image, const i32* x, const i32* y, WordLayout layout, int count) {
+  const hn::ScalableTag<i32> d;
+  const int lanes = static_cast<int>(hn::Lanes(d));
+  int i = 0;
+  for (; i + lanes <= count; i += lanes) gather_vector(d, static_cast<i32*>(words) + i, image, x + i, y + i, layout);
+  for (; i < count; ++i)
+    gather_vector(hn::CappedTag<i32, 1>(), static_cast<i32*>(words) + i, image, x + i, y + i, layout);
+}
+
 }  // namespace
+
+GatherWords word_gatherer() { return gather_words; }
 
 Convert decoder(Type from, ir::Scalar to) {
   if (to == ir::Scalar::u8) return from == Type::u8 ? convert<u8, u8> : convert<i16, u8>;
@@ -161,11 +180,21 @@ HWY_EXPORT(decoder);
 HWY_EXPORT(encoder);
 HWY_EXPORT(splitter);
 HWY_EXPORT(joiner);
+HWY_EXPORT(word_gatherer);
 
 Convert find_decode(Type from, ir::Scalar to) { return HWY_DYNAMIC_DISPATCH(decoder)(from, to); }
 Convert find_encode(ir::Scalar from, Type to) { return HWY_DYNAMIC_DISPATCH(encoder)(from, to); }
-Split find_split(int element_bytes, int channels) { return HWY_DYNAMIC_DISPATCH(splitter)(element_bytes, channels); }
-Join find_join(int element_bytes, int channels) { return HWY_DYNAMIC_DISPATCH(joiner)(element_bytes, channels); }
+GatherWords find_gather_words() { return HWY_DYNAMIC_DISPATCH(word_gatherer)(); }
+
+Split find_split(int element_bytes, int channels) {
+  const Permutes* wide = channels <= 4 ? permutes() : nullptr;
+  return (wide != nullptr ? wide->find_split : HWY_DYNAMIC_DISPATCH(splitter))(element_bytes, channels);
+}
+
+Join find_join(int element_bytes, int channels) {
+  const Permutes* wide = channels <= 4 ? permutes() : nullptr;
+  return (wide != nullptr ? wide->find_join : HWY_DYNAMIC_DISPATCH(joiner))(element_bytes, channels);
+}
 
 }  // namespace onepass::cpu
 #endif

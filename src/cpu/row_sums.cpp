@@ -60,8 +60,13 @@ struct Row {
   }
 
   static i128 integer_sum(const void* terms, int count) {
-    // Terms that travel in f32 have at most 16 bits, and a lane takes at most 256 of a strip's, so it stays exact.
-    if constexpr (sizeof(T) == 4) return sum<std::conditional_t<std::is_same_v<T, f32>, f32, f64>, i64>(terms, count);
+    // Terms that travel in f32 have at most 16 bits, so that an i32 holds a strip's sum.
+    if constexpr (std::is_same_v<T, f32>) {
+      i32 total = 0;
+      for (int i = 0; i < count; ++i) total += static_cast<i32>(static_cast<const T*>(terms)[i]);
+      return total;
+    }
+    if constexpr (sizeof(T) == 4) return sum<f64, i64>(terms, count);
     i128 total = 0;
     for (int i = 0; i < count; ++i) total += static_cast<i64>(static_cast<const T*>(terms)[i]);
     return total;
@@ -84,7 +89,10 @@ struct Row {
   static int find(const void* row, int count, Number& value) {
     const auto* terms = static_cast<const T*>(row);
     const auto wanted = static_cast<T>(value);
+    const hn::ScalableTag<T> d;
+    const int lanes = static_cast<int>(hn::Lanes(d));
     int found = 0;
+    while (found + lanes <= count && AllFalse(d, Eq(LoadU(d, terms + found), Set(d, wanted)))) found += lanes;
     while (found < count && terms[found] != wanted) ++found;
     if (found < count) value = terms[found];
     return found;
@@ -139,7 +147,22 @@ template <class T>
 struct NarrowRow {
   template <class Total>
   static Total sum(const void* terms, int count) {
-    return std::accumulate(static_cast<const T*>(terms), static_cast<const T*>(terms) + count, i32{0});
+    const auto* row = static_cast<const T*>(terms);
+    int i = 0;
+    i32 total = 0;
+    if constexpr (std::is_same_v<T, u8> && HWY_TARGET != HWY_SCALAR) {
+      const hn::ScalableTag<T> d;
+      auto sums = SumsOf8(Zero(d));
+      for (const int lanes = static_cast<int>(Lanes(d)); i + lanes <= count; i += lanes)
+        sums = Add(sums, SumsOf8(LoadU(d, row + i)));
+      total = static_cast<i32>(GetLane(SumOfLanes(hn::DFromV<decltype(sums)>(), sums)));
+    }
+    return std::accumulate(row + i, row + count, total);
+  }
+
+  static i128 sum_of_squares(const void* terms, int count) {
+    return std::accumulate(static_cast<const T*>(terms), static_cast<const T*>(terms) + count, i32{0},
+                           [](i32 total, i16 term) { return total + term * term; });
   }
 
   template <bool Greatest>
@@ -193,6 +216,12 @@ Folds folds(ir::Scalar type) {
   return type == ir::Scalar::i64 ? Row<i64>::folds() : Row<i32>::folds();
 }
 
+Folds square_folds(ir::Scalar type) {
+  Folds squares{};
+  squares.integer_sum = type == ir::Scalar::u8 ? NarrowRow<u8>::sum_of_squares : NarrowRow<i16>::sum_of_squares;
+  return squares;
+}
+
 Weigh weigher(ir::Scalar type) { return type == ir::Scalar::f32 ? Row<f32>::weigh : Row<f64>::weigh; }
 
 }  // namespace onepass::cpu::HWY_NAMESPACE
@@ -202,10 +231,12 @@ HWY_AFTER_NAMESPACE();
 namespace onepass::cpu {
 
 HWY_EXPORT(folds);
+HWY_EXPORT(square_folds);
 HWY_EXPORT(weigher);
 HWY_EXPORT(byte_weigher);
 
 Folds find_folds(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(folds)(type); }
+Folds find_square_folds(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(square_folds)(type); }
 WeighBytes find_weigh_bytes() { return HWY_DYNAMIC_DISPATCH(byte_weigher)(); }
 Weigh find_weigh(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(weigher)(type); }
 

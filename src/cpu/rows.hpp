@@ -11,6 +11,13 @@ namespace onepass::cpu {
 /// Rows are processed in whole blocks, so every row has room up to the next multiple.
 inline constexpr int block_lanes = 32;
 
+inline constexpr int strip_lanes = 512;
+/// A kernel with few or narrow values takes longer strips, to spread the cost of starting each step.
+inline constexpr int max_strip_lanes = 4096;
+/// Beyond a strip: the halos of the windows that follow, and the rest of the last block.
+inline constexpr int spare_lanes = 3 * block_lanes;
+inline constexpr int max_lanes = max_strip_lanes + spare_lanes;
+
 struct Operands {
   void* out;
   std::array<const void*, 3> in;
@@ -24,6 +31,8 @@ using RowOp = void (*)(const Operands& operands, const std::array<int, 3>& steps
 /// The kernel for an arithmetic instruction, other than a cast to or from a narrow type. A boolean is an i32 of 0 or 1.
 RowOp find_row_op(const ir::Program& program, ir::Id id);
 RowOp find_copy(ir::Scalar type);
+/// Whether a plain comparison already treats NaN and the zeros as this min or max must.
+bool orders_plainly(const ir::Program& program, const ir::Instruction& instruction);
 
 /// Between stored elements and values. These touch exactly `count` elements of memory.
 using Convert = void (*)(const void* from, void* to, int count);
@@ -37,6 +46,17 @@ using Join = void (*)(void* const* planes, void* pixels, int count);
 Split find_split(int element_bytes, int channels);
 Join find_join(int element_bytes, int channels);
 
+/// The steps between an image's pixels and rows, and the offset of its last whole word.
+struct WordLayout {
+  i32 pixel;
+  i32 row;
+  i32 last;
+};
+/// The four bytes from each of the pixels on. Nothing past the image's end is read.
+using GatherWords = void (*)(void* words, const std::byte* image, const i32* x, const i32* y, WordLayout layout,
+                             int count);
+GatherWords find_gather_words();
+
 /// Folds a row of terms into one number. Terms of an integer sum are whole.
 struct Folds {
   double (*real_sum)(const void* terms, int count);
@@ -48,6 +68,8 @@ struct Folds {
   int (*find)(const void* terms, int count, Number& value);
 };
 Folds find_folds(ir::Scalar type);
+/// Its integer sum is that of the squares, of narrow terms no larger than 255.
+Folds find_square_folds(ir::Scalar type);
 
 /// sums[i] += weights[i] * values[i], where the weight is not zero; `values[starts[i]]` if there are starts.
 using Weigh = void (*)(void* sums, const void* values, const i32* starts, const void* weights, bool one_weight,

@@ -12,10 +12,15 @@ using plan::Skeleton;
 
 constexpr i64 tile_pixels = 1 << 16;
 
+/// oneTBB's own allocator has locks that a forked child may inherit.
+template <class T>
+using PerThread = tbb::enumerable_thread_specific<std::unique_ptr<T>, std::allocator<std::unique_ptr<T>>>;
+
 /// Never depends on the thread count, and for a float sum not on what was fused either.
 Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
   const plan::Kernel& kernel = *compiled.kernel;
-  const bool has_column_work = kernel.skeleton != Skeleton::map || !compiled.stages[0].per_strip.empty();
+  const bool has_column_work =
+      kernel.skeleton != Skeleton::map || compiled.moves || !compiled.stages[0].per_strip.empty();
   i64 width = has_column_work && !kernel.sums_floats() ? compiled.strip : tile_pixels;
   if (kernel.skeleton == Skeleton::resample) {
     // Keeps the source footprint of a row near a strip's length.
@@ -48,14 +53,28 @@ void run_tiles(const Compiled& compiled, device::Bindings bindings) {
   }
   const auto totals_of = [&](i64 tile) { return std::span(totals).subspan(tile * accumulators, accumulators); };
 
-  // oneTBB's own allocator has locks that a forked child may inherit.
-  tbb::enumerable_thread_specific<std::unique_ptr<Worker>, std::allocator<std::unique_ptr<Worker>>> workers(
+  // Tiles that follow each other down a strip share its column work.
+  const i64 down = per_item / across;
+  const bool goes_down = !kernel.sums_floats();
+  const auto tile_at = [&](i64 index) {
+    const i64 place = index % per_item;
+    const i64 x = (goes_down ? place / down : place % across) * step.width;
+    const i64 y = (goes_down ? place % down : place / across) * step.height;
+    return Tile{index / per_item, {x, y, std::min(step.width, size.width - x), std::min(step.height, size.height - y)}};
+  };
+  if (compiled.moves && compiled.moves->suits(bindings)) {
+    PerThread<Mover> movers(
+        [&] { return std::make_unique<Mover>(*compiled.moves, bindings); });
+    return in_parallel(i64{0}, per_item * bindings.items, [&](i64 index) {
+      const Tile tile = tile_at(index);
+      movers.local()->move(tile.rect, tile.item);
+    });
+  }
+
+  PerThread<Worker> workers(
       [&] { return std::make_unique<Worker>(compiled, bindings); });
   in_parallel(i64{0}, per_item * bindings.items, [&](i64 index) {
-    const i64 x = index % per_item % across * step.width;
-    const i64 y = index % per_item / across * step.height;
-    const Tile tile{index / per_item,
-                    {x, y, std::min(step.width, size.width - x), std::min(step.height, size.height - y)}};
+    const Tile tile = tile_at(index);
     Worker& worker = *workers.local();
     worker.begin_tile(tile, totals_of(index));
     skeletons.at(static_cast<std::size_t>(kernel.skeleton))(worker, tile);

@@ -3,25 +3,10 @@
 
 #include <deque>
 
-#include "cpu/machine.hpp"
+#include "cpu/compiled.hpp"
 #include "cpu/totals.hpp"
 
 namespace onepass::cpu {
-
-/// A kernel arranged for the interpreter.
-struct Compiled {
-  explicit Compiled(std::shared_ptr<const plan::Kernel> source);
-
-  std::shared_ptr<const plan::Kernel> kernel;
-  std::vector<Writer> writers;
-  std::vector<Writer> finish_writers;
-  std::vector<Code> stages;
-  Code tables;
-  Code finish;
-  /// One per accumulator.
-  std::vector<Folds> folds;
-  int strip = strip_lanes;
-};
 
 struct Tile {
   i64 item;
@@ -39,6 +24,8 @@ class Worker {
 
   /// `totals` receives the tile's, one per accumulator.
   void begin_tile(const Tile& tile, std::span<Total> totals);
+  /// Lets the last stage, if it has no delays, compute its next row in the stores' arrays.
+  void aim(i64 x, i64 y);
   /// Passes the last stage's row to the sinks.
   void emit(i64 x, i64 y);
   void end_tile();
@@ -54,6 +41,8 @@ class Worker {
   PixelScratch scratch_;
   std::deque<Machine> machines_;
   std::optional<Machine> tables_;
+  /// For each writer.
+  std::vector<Prefetcher> prefetchers_{compiled_.writers.size()};
   i64 item_ = -1;
   std::span<Total> totals_;
   /// The tile's histogram, unless it has more bins than a tile has pixels.

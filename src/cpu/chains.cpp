@@ -1,0 +1,234 @@
+#include "cpu/chains.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace onepass::cpu {
+namespace {
+using ir::Id;
+using ir::none;
+using ir::Op;
+
+/// A build without tail calls nests this deep.
+constexpr std::size_t max_links = 128;
+
+class Chainer {
+ public:
+  Chainer(Code& code, const LinkKernels& kernels)
+      : code_(code), program_(code.program), kernels_(kernels), widened_(program_.code.size()) {
+    steps_.swap(code.per_row);
+    widen_in_place();
+    for (const Step& step : steps_) lane_bytes_.push_back(lane_bytes_of(step));
+  }
+
+  void join() && {
+    std::vector<std::vector<int>> waiters(program_.code.size());
+    std::vector<int> missing(steps_.size());
+    std::vector<bool> made_here(program_.code.size());
+    std::set<int> ready;
+    for (int k = 0; k < std::ssize(steps_); ++k) {
+      const Step& step = steps_[k];
+      for (const Id arg : {step.args[0], step.args[1], step.args[2], step.guard}) {
+        if (arg == none || !made_here[row_of(arg)]) continue;
+        waiters[row_of(arg)].push_back(k);
+        ++missing[k];
+      }
+      for (const Id value : code_.results_of(step)) made_here[value] = true;
+      if (missing[k] == 0) ready.insert(k);
+    }
+    const auto finish = [&](int k) {
+      ready.erase(k);
+      for (const Id value : code_.results_of(steps_[k])) {
+        for (const int waiter : waiters[value]) {
+          if (--missing[waiter] == 0) ready.insert(waiter);
+        }
+      }
+    };
+    const auto first_use = [&](int k) {
+      const std::vector<int>& users = waiters[steps_[k].id];
+      const auto found = std::ranges::find(users, 0, [&](int user) { return missing[user]; });
+      return found != users.end() ? *found : std::ssize(steps_);
+    };
+    while (!ready.empty()) {
+      const int next = *std::ranges::min_element(ready, {}, [&](int k) { return rank(k); });
+      add(next);
+      finish(next);
+      if (lane_bytes_[next] == 0) continue;
+      const auto found = std::ranges::find_if(ready, [&](int k) { return are_opposites(next, k); });
+      if (found == ready.end()) continue;
+      const int opposite = *found;
+      finish(opposite);
+      const auto [kept, other] = std::ranges::minmax({next, opposite}, {}, first_use);
+      pair_up(steps_[kept].id, steps_[other].id);
+    }
+    drop_needless_stores();
+    for (Step& step : code_.per_row) {
+      if (!step.links.empty()) step.links.push_back({kernels_.end});
+    }
+  }
+
+ private:
+  /// Bytes that are only ever multiplied and added are widened by each link that does that.
+  void widen_in_place() {
+    for (const Step& step : steps_) {
+      widened_[step.id] = program_[step.id].op == Op::cast && program_[step.args[0]].type == ir::Scalar::u8 &&
+                          program_[step.id].type == ir::Scalar::f32 && code_.is_wide(step.args[0]);
+    }
+    for (const Id output : program_.outputs) widened_[output] = false;
+    for (const ir::Instruction& user : program_.code) {
+      for (int k = user.op == Op::fma ? 1 : 0; k < 3; ++k) {
+        if (user.args[k] != none) widened_[user.args[k]] = false;
+      }
+    }
+    std::erase_if(steps_, [&](const Step& step) { return widened_[step.id]; });
+  }
+
+  Id row_of(Id value) const { return widened_[value] ? program_[value].args[0] : value; }
+
+  Source source_of(Id value) const {
+    return widened_[value] ? Source::bytes : code_.is_wide(value) ? Source::row : Source::number;
+  }
+
+  /// The link for a step whose operand number `held` is in the registers. It has no kernel if there is none.
+  Link link_for(const Step& step, int held) const {
+    const ir::Instruction& instruction = program_[step.id];
+    const Id first = step.args[0];
+    Link link{.start = {step.args[held]}, .result = {step.id}};
+    if (step.args[held] == none || widened_[step.args[held]]) return link;
+    const ir::Scalar from = program_[first].type;
+    if (instruction.op == Op::cast && size_of(from) > size_of(instruction.type)) {
+      link.kernel = kernels_.find_narrowing(from, instruction.type);
+    } else if (instruction.op == Op::cast && is_narrow(from) && from != instruction.type) {
+      if (!code_.is_wide(first)) return link;
+      const Source narrow = from == ir::Scalar::u8 ? Source::bytes : Source::shorts;
+      return {kernels_.find_load(narrow, instruction.type), {}, {{{first}}}, link.result};
+    } else if (instruction.op == Op::bitcast ||
+               (instruction.op == Op::cast && is_real(from) == is_real(instruction.type))) {
+      return {kernels_.find_load(source_of(first), from), {}, {{{first}}}, link.result};
+    } else {
+      std::array<Source, 2> others{};
+      for (int k = 0, other = 0; k < 3; ++k) {
+        if (k == held || step.args[k] == none) continue;
+        const bool squares = instruction.op == Op::multiply && first == step.args[1];
+        others.at(other) = squares ? Source::held : source_of(step.args[k]);
+        link.operands.at(other++) = {squares ? none : row_of(step.args[k])};
+      }
+      link.kernel = kernels_.find_arithmetic(program_, step.id, held, others);
+    }
+    return link;
+  }
+
+  /// Best is to go on from the value in the registers, and then to start from a row.
+  Link best_link(const Step& step) const {
+    const auto rank = [&](const Link& link) {
+      if (link.kernel == nullptr) return 3;
+      return link.start.value == held_ || link.start.value == none ? 0 : code_.is_wide(link.start.value) ? 1 : 2;
+    };
+    return std::ranges::min({link_for(step, 0), link_for(step, 1), link_for(step, 2)}, {}, rank);
+  }
+
+  /// Of the chain that the step can be in, or 0 if there is none.
+  int lane_bytes_of(const Step& step) const {
+    const ir::Instruction& instruction = program_[step.id];
+    if (!step.wide || instruction.op <= Op::lookup) return 0;
+    const int bytes = std::max(size_of(instruction.type), size_of(program_[step.args[0]].type));
+    return bytes <= 4 && best_link(step).kernel != nullptr ? bytes : 0;
+  }
+
+  bool extends_chain(int k) const {
+    if (code_.per_row.empty() || lane_bytes_[k] == 0) return false;
+    const Step& last = code_.per_row.back();
+    return last.lane_bytes == lane_bytes_[k] && last.guard == steps_[k].guard && last.links.size() < max_links;
+  }
+
+  /// Chains are longest if they start only once nothing else is left to do.
+  int rank(int k) const {
+    if (!extends_chain(k)) return lane_bytes_[k] == 0 ? 2 : 3;
+    return std::ranges::count(steps_[k].args, held_) != 0 ? 0 : 1;
+  }
+
+  void add(int k) {
+    const Step& step = steps_[k];
+    if (lane_bytes_[k] == 0) return code_.per_row.push_back(step);
+    if (!extends_chain(k)) {
+      code_.per_row.push_back({.guard = step.guard, .wide = true, .lane_bytes = lane_bytes_[k]});
+      held_ = none;
+    }
+    std::vector<Link>& links = code_.per_row.back().links;
+    Link link = best_link(step);
+    const Id start = link.start.value;
+    if (start != none && start != held_ && !code_.is_wide(start)) {
+      links.push_back({kernels_.find_load(Source::number, program_[start].type), {}, {{{start}}}});
+      held_ = start;
+    }
+    if (start == held_) link.start = {};
+    links.push_back(link);
+    held_ = size_of(program_[step.id].type) < lane_bytes_[k] ? start : step.id;
+  }
+
+  /// Whether one step is the min and the other the max of the same two rows, as in a sorting network.
+  bool are_opposites(int first, int second) const {
+    const ir::Instruction& a = program_[steps_[first].id];
+    const ir::Instruction& b = program_[steps_[second].id];
+    return std::min(a.op, b.op) == Op::min && std::max(a.op, b.op) == Op::max && a.args == b.args &&
+           extends_chain(second) && program_[a.args[0]].facts.whole && program_[a.args[1]].facts.whole &&
+           code_.is_wide(a.args[0]) && code_.is_wide(a.args[1]);
+  }
+
+  /// Has the last link, which is one of these, compute both.
+  void pair_up(Id kept, Id other) {
+    Link& link = code_.per_row.back().links.back();
+    link.kernel = kernels_.find_ordering(program_[kept].op, program_[kept].type);
+    link.result = {kept};
+    link.other_result = {other};
+    held_ = kept;
+  }
+
+  /// A result that nothing reads from its row is not stored, and one that only its own chain reads is local.
+  void drop_needless_stores() {
+    constexpr int nobody = -1;
+    constexpr int several = -2;
+    std::vector<int> reader(program_.code.size(), nobody);
+    const auto read = [&](Id value, int step) {
+      if (value != none) reader[value] = reader[value] == nobody || reader[value] == step ? step : several;
+    };
+    for (const Id output : program_.outputs) read(output, several);
+    for (const Delay& delay : code_.delays) read(delay.source, several);
+    for (int k = 0; k < std::ssize(code_.per_row); ++k) {
+      const Step& step = code_.per_row[k];
+      for (const Id arg : {step.args[0], step.args[1], step.args[2], step.guard}) read(arg, several);
+      for (const Link& link : step.links) {
+        for (const Place& place : {link.start, link.operands[0], link.operands[1]}) read(place.value, k);
+      }
+    }
+    for (int k = 0; k < std::ssize(code_.per_row); ++k) {
+      for (Link& link : code_.per_row[k].links) {
+        Id& result = link.result.value;
+        if (result != none && reader[result] == nobody) result = none;
+        for (const Id stored : {result, link.other_result.value}) {
+          if (stored != none && reader[stored] == k) code_.local[stored] = true;
+        }
+        for (Place* place : {&link.start, &link.operands[0], &link.operands[1], &link.result, &link.other_result}) {
+          if (place->value != none && code_.local[place->value]) place->lane_mask = 0;
+        }
+      }
+    }
+  }
+
+  Code& code_;
+  const ir::Program& program_;
+  const LinkKernels& kernels_;
+  std::vector<Step> steps_;
+  std::vector<bool> widened_;
+  std::vector<int> lane_bytes_;
+  /// The value in the registers at the end of the last chain.
+  Id held_ = none;
+};
+
+}  // namespace
+
+void make_chains(Code& code) {
+  if (code.link_kernels != nullptr) Chainer(code, *code.link_kernels).join();
+}
+
+}  // namespace onepass::cpu

@@ -1,0 +1,24 @@
+// A kernel arranged for the interpreter.
+#pragma once
+
+#include "cpu/moves.hpp"
+#include "cpu/writer.hpp"
+
+namespace onepass::cpu {
+
+struct Compiled {
+  explicit Compiled(std::shared_ptr<const plan::Kernel> source);
+
+  std::shared_ptr<const plan::Kernel> kernel;
+  std::vector<Writer> writers;
+  std::vector<Writer> finish_writers;
+  std::vector<Code> stages;
+  Code tables;
+  Code finish;
+  std::optional<Moves> moves;
+  /// One per accumulator.
+  std::vector<Folds> folds;
+  int strip = strip_lanes;
+};
+
+}  // namespace onepass::cpu

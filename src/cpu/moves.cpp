@@ -1,0 +1,103 @@
+#include "cpu/moves.hpp"
+
+#include <algorithm>
+
+#include "base/element.hpp"
+#include "ir/narrow.hpp"
+
+namespace onepass::cpu {
+namespace {
+using ir::Id;
+using ir::Op;
+
+enum Output { x_output, y_output, item_output, kept_output, colour_output };
+
+}  // namespace
+
+std::optional<Moves> Moves::find(const plan::Kernel& kernel) {
+  if (kernel.skeleton != plan::Skeleton::map || kernel.stores.size() != 1 || kernel.counts() || kernel.ignores_rows ||
+      !kernel.tables.outputs.empty()) {
+    return std::nullopt;
+  }
+  ir::Program program = kernel.stages[0].program;
+  const std::vector<Id> channels = program.outputs;
+  const ir::Instruction& head = program[channels[0]];
+  const bool paints = head.op == Op::select;
+  const Id first = paints ? head.args[1] : channels[0];
+  if (program[first].op != Op::load) return std::nullopt;
+  program.outputs.assign(program[first].args.begin(), program[first].args.end());
+  if (paints) program.outputs.push_back(head.args[0]);
+  for (int c = 0; c < std::ssize(channels); ++c) {
+    const ir::Instruction& channel = program[channels[c]];
+    if (paints && (channel.op != Op::select || channel.args[0] != head.args[0] ||
+                   program[channel.args[2]].varies != ir::uniform)) {
+      return std::nullopt;
+    }
+    const ir::Instruction& load = paints ? program[channel.args[1]] : channel;
+    if (load.op != Op::load || load.args != program[first].args || load.imm != std::array{program[first].imm[0], c, 0})
+      return std::nullopt;
+    if (paints) program.outputs.push_back(channel.args[2]);
+  }
+  const Fetch source(kernel, program, first);
+  const Access result(kernel, kernel.stores[0].buffer);
+  if (source.direct || source.format.type != result.format.type || source.pixel_bytes != result.pixel_bytes ||
+      source.format.channels != result.format.channels || (paints && !(program[head.args[0]].varies & ir::by_column))) {
+    return std::nullopt;
+  }
+  ir::OutputTypes types;
+  for (const Id output : program.outputs) types.emplace_back(program[output].type);
+  if (paints) types[kept_output] = ir::Scalar::u8;
+  return Moves{source, result, Code(narrowed(program, types), kernel, Code::Outputs::as_they_are),
+               find_encode(head.type, result.format.type)};
+}
+
+Mover::Mover(const Moves& moves, const device::Bindings& bindings)
+    : moves_(moves),
+      view_(bindings.buffers[moves.result.buffer]),
+      machine_(moves.places, bindings, scratch_),
+      reader_(moves.source, bindings.buffers[moves.source.buffer], scratch_) {}
+
+void Mover::move(const Rect& rect, i64 item) {
+  const auto count = static_cast<int>(rect.width);
+  const Code& code = moves_.places;
+  const std::span<void* const> outputs = machine_.outputs();
+  const auto coordinates = [&](Output k) {
+    return Coordinates{static_cast<const i32*>(outputs[k]), code.is_wide(code.program.outputs[k])};
+  };
+  machine_.begin_item(item);
+  if (machine_.begin_strip(rect.x, count)) reader_.begin_strip();
+  for (i64 y = rect.y; y < rect.y + rect.height; ++y) {
+    machine_.run_row(y);
+    std::byte* run = moves_.result.address(view_, rect.x, y, item);
+    prefetcher_.follow(run, rect.width * moves_.result.pixel_bytes, plane_count(moves_.result.format),
+                       view_.strides.plane);
+    const auto* kept = outputs.size() > kept_output ? static_cast<const u8*>(outputs[kept_output]) : nullptr;
+    if (kept == nullptr || std::memchr(kept, 1, count) != nullptr) {
+      reader_.copy({coordinates(x_output), coordinates(y_output), coordinates(item_output)}, run, view_.strides.plane,
+                   count);
+    }
+    if (kept != nullptr) paint(run, kept, count);
+  }
+}
+
+void Mover::paint(std::byte* run, const u8* kept, int count) const {
+  const Access& result = moves_.result;
+  const auto next = [&](i64 lane, int value) {
+    const auto* found = static_cast<const u8*>(std::memchr(kept + lane, value, count - lane));
+    return found != nullptr ? found - kept : count;
+  };
+  for (i64 first = next(0, 0), last = 0; first < count; first = next(last, 0)) {
+    last = next(first, 1);
+    std::byte* start = run + first * result.pixel_bytes;
+    for (int c = 0; c < result.format.channels; ++c)
+      moves_.encode_colour(machine_.outputs()[colour_output + c], start + c * view_.strides.plane, 1);
+    // The first pixel spreads by doubling.
+    const i64 bytes = (last - first) * result.pixel_bytes;
+    for (int plane = 0; plane < plane_count(result.format); ++plane, start += view_.strides.plane) {
+      for (i64 done = result.pixel_bytes; done < bytes; done *= 2)
+        std::memcpy(start + done, start, std::min(done, bytes - done));
+    }
+  }
+}
+
+}  // namespace onepass::cpu

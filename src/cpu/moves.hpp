@@ -1,0 +1,40 @@
+// A map that only moves pixels, as pad, flip and a nearest resize do, need not take their channels apart.
+#pragma once
+
+#include "cpu/machine.hpp"
+
+namespace onepass::cpu {
+
+struct Moves {
+  /// Nothing, unless the kernel's one result is an array's pixels, with or without a colour in place of some.
+  static std::optional<Moves> find(const plan::Kernel& kernel);
+
+  bool suits(const device::Bindings& bindings) const {
+    return source.has_runs(bindings.buffers[source.buffer]) && result.has_runs(bindings.buffers[result.buffer]);
+  }
+
+  Fetch source;
+  Access result;
+  /// Gives the source's x, y and item; then, with a colour, a byte that is 0 where that goes, and its channels.
+  Code places;
+  Convert encode_colour;
+};
+
+class Mover {
+ public:
+  Mover(const Moves& moves, const device::Bindings& bindings);
+
+  void move(const Rect& rect, i64 item);
+
+ private:
+  void paint(std::byte* run, const u8* kept, int count) const;
+
+  const Moves& moves_;
+  const device::View& view_;
+  PixelScratch scratch_;
+  Machine machine_;
+  Reader reader_;
+  Prefetcher prefetcher_;
+};
+
+}  // namespace onepass::cpu

@@ -1,0 +1,160 @@
+#include "cpu/permutes.hpp"
+
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <bit>
+
+#if HWY_ARCH_X86_64
+#include <immintrin.h>
+#endif
+
+namespace onepass::cpu {
+namespace {
+
+constexpr int vector_bytes = 64;
+
+/// A bit for each of a vector's first `count` bytes.
+std::uint64_t first_bytes(i64 count) {
+  return count >= vector_bytes ? ~std::uint64_t{0} : (std::uint64_t{1} << std::max<i64>(count, 0)) - 1;
+}
+
+}  // namespace
+
+std::vector<Pick> plan_picks(std::span<const i32> columns, i64 width, int pixel_bytes, int element_bytes) {
+  constexpr i64 worthwhile_lanes = 3;
+  const i64 last_window = width * pixel_bytes - Pick::window_bytes;
+  const i64 reach = Pick::window_bytes / pixel_bytes;
+  std::vector<Pick> picks;
+  for (i64 first = 0, end = 0; last_window >= 0 && first < std::ssize(columns); first = end) {
+    i32 low = columns[first];
+    i32 high = low;
+    const i64 limit = std::min(std::ssize(columns), first + vector_bytes / element_bytes);
+    for (; end < limit && std::max(high, columns[end]) - std::min(low, columns[end]) < reach; ++end) {
+      low = std::min(low, columns[end]);
+      high = std::max(high, columns[end]);
+    }
+    Pick& pick = picks.emplace_back(Pick{{},
+                                         std::min(i64{low} * pixel_bytes, last_window),
+                                         first * element_bytes,
+                                         first_bytes((end - first) * element_bytes)});
+    for (int part = 0; part < element_bytes; ++part) {
+      const i64 offset = part - pick.window;
+      for (i64 lane = first; lane < end; ++lane)
+        pick.places[(lane - first) * element_bytes + part] = i64{columns[lane]} * pixel_bytes + offset;
+    }
+  }
+  return std::ssize(picks) * worthwhile_lanes <= std::ssize(columns) ? picks : std::vector<Pick>();
+}
+
+#if HWY_ARCH_X86_64
+#define ONEPASS_VBMI [[gnu::target("avx512bw,avx512vbmi")]]
+namespace {
+
+/// The bytes at `places` within two to four vectors.
+template <int Count>
+ONEPASS_VBMI __m512i permuted(const __m512i (&vectors)[Count], __m512i places) {
+  const __m512i low = _mm512_permutex2var_epi8(vectors[0], places, vectors[1]);
+  const __mmask64 is_high = _mm512_movepi8_mask(places);
+  if constexpr (Count == 3) return _mm512_mask_permutexvar_epi8(low, is_high, places, vectors[2]);
+  if constexpr (Count == 4)
+    return _mm512_mask_blend_epi8(is_high, low, _mm512_permutex2var_epi8(vectors[2], places, vectors[3]));
+  return low;
+}
+
+/// Where each byte of a vector's worth of pixels comes from, when they are split or joined.
+template <int Bytes, int Channels, bool Splits>
+constexpr ByteTable sources = [] {
+  ByteTable table{};
+  for (int planar = 0; planar < Channels * vector_bytes; ++planar) {
+    const int packed = (planar % vector_bytes / Bytes * Channels + planar / vector_bytes) * Bytes + planar % Bytes;
+    table.at(Splits ? planar : packed) = Splits ? packed : planar;
+  }
+  return table;
+}();
+
+template <int Bytes, int Channels, bool Splits>
+ONEPASS_VBMI void regroup(u8* pixels, void* const* planes, int count) {
+  std::array<u8*, Channels> plane{};
+  for (int c = 0; c < Channels; ++c) plane[c] = static_cast<u8*>(planes[c]);
+  const i64 bytes = i64{count} * Bytes;
+  const auto move = [&](i64 done, auto is_whole) __attribute__((target("avx512bw,avx512vbmi"))) {
+    // Vector `k` of the pixels or of the planes, and which of its bytes exist.
+    const auto vector = [&](bool packed, i64 k) {
+      const i64 rest = packed ? (bytes - done) * Channels - k * vector_bytes : bytes - done;
+      return std::pair(packed ? pixels + done * Channels + k * vector_bytes : plane[k] + done,
+                       first_bytes(is_whole ? vector_bytes : rest));
+    };
+    __m512i vectors[Channels];
+    for (int k = 0; k < Channels; ++k) {
+      const auto [from, mask] = vector(Splits, k);
+      vectors[k] = is_whole ? _mm512_loadu_si512(from) : _mm512_maskz_loadu_epi8(mask, from);
+    }
+    for (i64 k = 0; k < Channels; ++k) {
+      const auto [to, mask] = vector(!Splits, k);
+      const __m512i moved = permuted(vectors, _mm512_loadu_si512(&sources<Bytes, Channels, Splits>[k * vector_bytes]));
+      is_whole ? _mm512_storeu_si512(to, moved) : _mm512_mask_storeu_epi8(to, mask, moved);
+    }
+  };
+  i64 done = 0;
+  for (; done + vector_bytes <= bytes; done += vector_bytes) move(done, std::true_type());
+  if (done < bytes) move(done, std::false_type());
+}
+
+template <int Bytes, int Channels>
+void split(const void* pixels, void* const* planes, int count) {
+  regroup<Bytes, Channels, true>(static_cast<u8*>(const_cast<void*>(pixels)), planes, count);
+}
+
+template <int Bytes, int Channels>
+void join(void* const* planes, void* pixels, int count) {
+  regroup<Bytes, Channels, false>(static_cast<u8*>(pixels), planes, count);
+}
+
+template <int Bytes>
+constexpr std::array<std::pair<Split, Join>, 3> regroupers{
+    {{split<Bytes, 2>, join<Bytes, 2>}, {split<Bytes, 3>, join<Bytes, 3>}, {split<Bytes, 4>, join<Bytes, 4>}}};
+
+std::pair<Split, Join> find_regroupers(int element_bytes, int channels) {
+  constexpr std::array by_size{regroupers<1>, regroupers<2>, regroupers<4>, regroupers<8>};
+  return by_size.at(std::countr_zero(static_cast<unsigned>(element_bytes))).at(channels - 2);
+}
+
+ONEPASS_VBMI void look_up(const ByteTable& table, const u8* indices, u8* entries, int count) {
+  __m512i quarters[4];
+  for (std::size_t k = 0; k < 4; ++k) quarters[k] = _mm512_loadu_si512(&table[k * vector_bytes]);
+  for (int i = 0; i < count; i += vector_bytes) {
+    const __mmask64 mask = first_bytes(count - i);
+    _mm512_mask_storeu_epi8(entries + i, mask, permuted(quarters, _mm512_maskz_loadu_epi8(mask, indices + i)));
+  }
+}
+
+ONEPASS_VBMI void pick(std::span<const Pick> picks, const std::byte* row, std::span<void* const> planes,
+                       int element_bytes) {
+  for (std::size_t c = 0; c < planes.size(); ++c) {
+    auto* plane = static_cast<u8*>(planes[c]);
+    if (plane == nullptr) continue;
+    const __m512i offset = _mm512_set1_epi8(static_cast<char>(c * element_bytes));
+    for (const Pick& each : picks) {
+      const __m512i window[2]{_mm512_loadu_si512(row + each.window),
+                              _mm512_loadu_si512(row + each.window + vector_bytes)};
+      const __m512i places = _mm512_add_epi8(_mm512_load_si512(each.places.data()), offset);
+      _mm512_mask_storeu_epi8(plane + each.first, each.mask, permuted(window, places));
+    }
+  }
+}
+
+}  // namespace
+
+const Permutes* permutes() {
+  static constexpr Permutes all{[](int bytes, int channels) { return find_regroupers(bytes, channels).first; },
+                                [](int bytes, int channels) { return find_regroupers(bytes, channels).second; },
+                                look_up, pick};
+  static const bool supported = (hwy::SupportedTargets() & HWY_AVX3_DL) != 0;
+  return supported ? &all : nullptr;
+}
+#else
+const Permutes* permutes() { return nullptr; }
+#endif
+
+}  // namespace onepass::cpu

@@ -1,0 +1,39 @@
+// Row kernels for processors that can permute the bytes of whole vectors (AVX-512 VBMI), which Highway 1.0 cannot ask
+// for. One instruction then picks 64 bytes from anywhere in 128.
+#pragma once
+
+#include <vector>
+
+#include "cpu/rows.hpp"
+
+namespace onepass::cpu {
+
+using ByteTable = std::array<u8, 256>;
+
+/// Neighbouring lanes, whose pixels lie within one window of a row.
+struct alignas(64) Pick {
+  static constexpr int window_bytes = 128;
+  /// For each byte of the lanes' first channel, where it is in the window.
+  std::array<u8, 64> places;
+  i64 window;
+  /// The lanes' first byte, and a bit for each of their bytes.
+  i64 first;
+  std::uint64_t mask;
+};
+
+/// The picks that take `columns` from any row of `width` pixels, or none if the columns lie too far apart.
+std::vector<Pick> plan_picks(std::span<const i32> columns, i64 width, int pixel_bytes, int element_bytes);
+
+struct Permutes {
+  /// For 2 to 4 channels.
+  Split (*find_split)(int element_bytes, int channels);
+  Join (*find_join)(int element_bytes, int channels);
+  void (*look_up)(const ByteTable& table, const u8* indices, u8* entries, int count);
+  /// From a row of pixels to a row for each channel that has one.
+  void (*pick)(std::span<const Pick> picks, const std::byte* row, std::span<void* const> planes, int element_bytes);
+};
+
+/// Null if the processor has no such instruction.
+const Permutes* permutes();
+
+}  // namespace onepass::cpu

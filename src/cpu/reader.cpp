@@ -1,0 +1,146 @@
+#include "cpu/reader.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "ir/direct.hpp"
+
+namespace onepass::cpu {
+
+Fetch::Fetch(const plan::Kernel& kernel, const ir::Program& program, ir::Id load)
+    : Access(kernel, program[load].imm[0]),
+      direct(kernel.skeleton == plan::Skeleton::map && ir::is_direct(program, load)),
+      keeps_columns(program[program[load].args[0]].varies == ir::by_column) {}
+
+Reader::Reader(const Fetch& fetch, const device::View& view, PixelScratch& scratch)
+    : fetch_(fetch), view_(view), scratch_(scratch) {
+  const i64 bytes = (view.size.height - 1) * view.strides.row + view.size.width * fetch.pixel_bytes;
+  if (fetch.gather_words != nullptr && view.strides.row >= 0 && bytes >= 4 && bytes <= std::numeric_limits<i32>::max())
+    last_word_ = static_cast<i32>(bytes - 4);
+}
+
+std::byte* Reader::approach(i64 x, i64 y, i64 item, i64 count) {
+  std::byte* first = fetch_.address(view_, x, y, item);
+  prefetcher_.follow(first, count * fetch_.pixel_bytes, plane_count(fetch_.format), view_.strides.plane);
+  return first;
+}
+
+Rows Reader::planes_for(const Rows& rows) const {
+  Rows planes;
+  for (int c = 0; c < max_parts; ++c) planes[c] = fetch_.plain[c] ? rows[c] : scratch_.planes[c].data();
+  return planes;
+}
+
+void Reader::decode(const Rows& planes, const Rows& rows, int count) const {
+  for (int c = 0; c < fetch_.format.channels; ++c) {
+    if (rows[c] != nullptr && rows[c] != planes[c]) fetch_.decode[c](planes[c], rows[c], count);
+  }
+}
+
+template <class Address>
+void Reader::read_strided(const Address& pixel, const Rows& rows, int count) {
+  const Rows planes = planes_for(rows);
+  const int bytes = fetch_.element_bytes;
+  for (int i = 0; i < count; ++i) {
+    const std::byte* first = pixel(i);
+    for (int c = 0; c < fetch_.format.channels; ++c)
+      copy_element(static_cast<std::byte*>(planes[c]) + i64{i} * bytes, first + c * view_.strides.plane, bytes);
+  }
+  decode(planes, rows, count);
+}
+
+void Reader::read_run(const std::byte* first, const Rows& rows, int count) {
+  if (!fetch_.has_runs(view_))
+    return read_strided([&](i64 i) { return first + i * (fetch_.pixel_bytes + view_.strides.gap); }, rows, count);
+  if (fetch_.is_interleaved()) {
+    const Rows planes = planes_for(rows);
+    fetch_.split(first, planes.data(), count);
+    return decode(planes, rows, count);
+  }
+  for (int c = 0; c < fetch_.format.channels; ++c) {
+    if (rows[c] != nullptr) fetch_.decode[c](first + c * view_.strides.plane, rows[c], count);
+  }
+}
+
+const Reader::Columns& Reader::survey(const Places& at, int count, int picked_bytes) {
+  const bool lasts = fetch_.keeps_columns && at.in_one_row();
+  if (!columns_ || !lasts) {
+    Columns& columns = columns_.emplace(Columns{});
+    columns.followed = fetch_.pixel_bytes % 3 == 0 && is_followed(at.x, count, view_.size.width);
+    if (!lasts) return columns;
+    const std::span<const i32> values(at.x.values, count);
+    std::tie(columns.first, columns.last) = consecutive_middle(values.data(), count);
+    const auto [low, high] = std::ranges::minmax(values);
+    columns.lowest = low;
+    columns.span = i64{high - low} * fetch_.pixel_bytes < i64{count} * cache_line_bytes ? high - low + 1 : 0;
+    // Copying a run and its few odd ends is quicker, unless that leaves the channels to be split.
+    constexpr int few = 64;
+    const int odd = count - (columns.last - columns.first);
+    if (fetch_.permutes != nullptr && odd > (picked_bytes == fetch_.pixel_bytes && columns.last != 0 ? few : 0))
+      columns.picks = plan_picks(values, view_.size.width, fetch_.pixel_bytes, picked_bytes);
+  }
+  approach(columns_->lowest, at.y[0], at.item[0], columns_->span);
+  return *columns_;
+}
+
+void Reader::gather(const Places& at, const Columns& columns, int plane, std::byte* run, int count) const {
+  const std::byte* base = view_.data + plane * view_.strides.plane;
+  if (!columns.picks.empty()) {
+    const std::byte* row = base + at.item[0] * view_.strides.item + at.y[0] * view_.strides.row;
+    return fetch_.permutes->pick(columns.picks, row, std::array<void*, 1>{run}, 0);
+  }
+  const i64 bytes = fetch_.pixel_bytes;
+  if (columns.first != 0) fetch_.gather(run, base, view_.strides, at, 0, columns.first, columns.followed);
+  if (columns.last != 0) {
+    const std::byte* middle = fetch_.address(view_, at.x[columns.first], at.y[0], at.item[0]);
+    std::memcpy(run + columns.first * bytes, middle + plane * view_.strides.plane,
+                (columns.last - columns.first) * bytes);
+  }
+  if (columns.last != count) fetch_.gather(run, base, view_.strides, at, columns.last, count, columns.followed);
+}
+
+void Reader::read_words(const Places& at, const Rows& rows, int count) {
+  const Rows planes = planes_for(rows);
+  for (int plane = 0; plane < plane_count(fetch_.format); ++plane) {
+    if (fetch_.format.planar && rows[plane] == nullptr) continue;
+    void* words = fetch_.split_words == nullptr ? planes[plane] : scratch_.packed.data();
+    fetch_.gather_words(words, fetch_.address(view_, 0, 0, at.item[0]) + plane * view_.strides.plane, at.x.values,
+                        at.y.values, {fetch_.pixel_bytes, static_cast<i32>(view_.strides.row), last_word_}, count);
+    if (fetch_.split_words == nullptr) continue;
+    // The rest of each word goes to a plane that no such pixel has.
+    void* unused = scratch_.planes.back().data();
+    const Rows parts = fetch_.format.planar ? Rows{planes[plane], unused, unused, unused} : planes;
+    fetch_.split_words(words, parts.data(), count);
+  }
+  decode(planes, rows, count);
+}
+
+void Reader::read(const Places& at, const Rows& rows, int count) {
+  if (!fetch_.has_runs(view_))
+    return read_strided([&](int i) { return fetch_.address(view_, at.x[i], at.y[i], at.item[i]); }, rows, count);
+  if (last_word_ >= 0 && at.x.wide && at.y.wide && !at.item.wide) return read_words(at, rows, count);
+  const Columns& columns = survey(at, count, fetch_.element_bytes);
+  if (columns.last - columns.first == count)
+    return read_run(fetch_.address(view_, at.x[0], at.y[0], at.item[0]), rows, count);
+  const Rows planes = planes_for(rows);
+  if (!fetch_.is_interleaved()) {
+    for (int c = 0; c < fetch_.format.channels; ++c) {
+      if (rows[c] != nullptr) gather(at, columns, c, static_cast<std::byte*>(planes[c]), count);
+    }
+  } else if (!columns.picks.empty()) {
+    fetch_.permutes->pick(columns.picks, fetch_.address(view_, 0, at.y[0], at.item[0]),
+                          std::span(planes).first(fetch_.format.channels), fetch_.element_bytes);
+  } else {
+    gather(at, columns, 0, scratch_.packed.data(), count);
+    fetch_.split(scratch_.packed.data(), planes.data(), count);
+  }
+  decode(planes, rows, count);
+}
+
+void Reader::copy(const Places& at, std::byte* run, i64 plane_step, int count) {
+  const Columns& columns = survey(at, count, fetch_.pixel_bytes);
+  for (int plane = 0; plane < plane_count(fetch_.format); ++plane)
+    gather(at, columns, plane, run + plane * plane_step, count);
+}
+
+}  // namespace onepass::cpu

@@ -1,0 +1,79 @@
+// Moves a strip's pixels from an array to a machine's rows.
+#pragma once
+
+#include "cpu/gather.hpp"
+#include "cpu/permutes.hpp"
+#include "cpu/prefetcher.hpp"
+
+namespace onepass::cpu {
+
+/// All the channels that are loaded from one place.
+struct Fetch : Access {
+  Fetch(const plan::Kernel& kernel, const ir::Program& program, ir::Id load);
+
+  /// Reads the strip's own columns, without computing them.
+  bool direct;
+  /// Whether each row of a strip reads the same columns.
+  bool keeps_columns;
+  std::array<ir::Id, max_parts> values{ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none};
+  std::array<Convert, max_parts> decode{};
+  /// For each channel, whether its row holds the stored elements as they are.
+  std::array<bool, max_parts> plain{};
+  /// Whether the array's own rows can serve as the values' rows.
+  bool as_stored = !is_interleaved();
+
+  Split split = is_interleaved() ? find_split(element_bytes, format.channels) : nullptr;
+  Gather gather = find_gather(pixel_bytes);
+  /// For pixels of up to four bytes, which are gathered as words and then split.
+  GatherWords gather_words = pixel_bytes <= 4 ? find_gather_words() : nullptr;
+  Split split_words = element_bytes < 4 ? find_split(element_bytes, 4 / element_bytes) : nullptr;
+  const Permutes* permutes = cpu::permutes();
+};
+
+class Reader {
+ public:
+  Reader(const Fetch& fetch, const device::View& view, PixelScratch& scratch);
+
+  void begin_strip() { columns_.reset(); }
+
+  /// Where a run starts. Asking for each in turn has those after it prefetched.
+  std::byte* approach(i64 x, i64 y, i64 item, i64 count);
+  /// These fill the rows of the channels that the fetch needs.
+  void read_run(const std::byte* first, const Rows& rows, int count);
+  void read(const Places& at, const Rows& rows, int count);
+
+  /// Copies whole pixels to `run`, from an array that has runs.
+  void copy(const Places& at, std::byte* run, i64 plane_step, int count);
+
+ private:
+  /// What the columns of a strip within one row allow.
+  struct Columns {
+    /// The lanes from `first` to `last` read neighbouring pixels.
+    int first = 0;
+    int last = 0;
+    bool followed = false;
+    /// The pixels that are worth prefetching.
+    i64 lowest = 0;
+    i64 span = 0;
+    std::vector<Pick> picks = {};
+  };
+
+  const Columns& survey(const Places& at, int count, int picked_bytes);
+  void gather(const Places& at, const Columns& columns, int plane, std::byte* run, int count) const;
+  void read_words(const Places& at, const Rows& rows, int count);
+  template <class Address>
+  void read_strided(const Address& pixel, const Rows& rows, int count);
+  /// Where each channel's elements go first: to its row, or to scratch if they need decoding.
+  Rows planes_for(const Rows& rows) const;
+  void decode(const Rows& planes, const Rows& rows, int count) const;
+
+  const Fetch& fetch_;
+  const device::View& view_;
+  PixelScratch& scratch_;
+  /// The offset of the last whole word within an item's plane, or -1 if words cannot be gathered.
+  i32 last_word_ = -1;
+  std::optional<Columns> columns_;
+  Prefetcher prefetcher_;
+};
+
+}  // namespace onepass::cpu

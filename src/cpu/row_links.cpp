@@ -1,0 +1,355 @@
+#include <limits>
+#include <onepass/shape.hpp>
+
+#include "cpu/links.hpp"
+#include "cpu/rows.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/row_links.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace onepass::cpu::HWY_NAMESPACE {
+// The links rely on x86's minimum, and on its passing eight vectors in registers.
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+namespace {
+namespace hn = hwy::HWY_NAMESPACE;
+using ir::Op;
+using ir::Scalar;
+
+template <class T>
+constexpr hn::ScalableTag<T> tag;
+template <class T>
+constexpr std::ptrdiff_t lanes_of = hn::MaxLanes(tag<T>);
+using Bits = hn::Vec<hn::ScalableTag<u8>>;
+constexpr int block_bytes = 8 * sizeof(Bits);
+static_assert(block_bytes <= chain_bytes);
+using Kernel = void (*)(const Link*, void* const*, std::ptrdiff_t, Bits, Bits, Bits, Bits, Bits, Bits, Bits, Bits);
+
+struct Position {
+  void* const* rows;
+  std::ptrdiff_t lane;
+
+  template <class T>
+  T* of(const Place& place) const {
+    return static_cast<T*>(rows[place.value]) + (lane & place.lane_mask);
+  }
+};
+
+/// Calls `visit` with each vector and its number. In an array, the compiler would keep them in memory.
+template <class Visit, class... Vectors>
+HWY_INLINE void for_each(const Visit& visit, Vectors&... vectors) {
+  int k = 0;
+  (visit(vectors, k++), ...);
+}
+
+/// `Body` works on the vectors, between the link's load of `T` and its store.
+template <class T, class Body, class... Vectors>
+HWY_FLATTEN void link(const Link* self, void* const* rows, std::ptrdiff_t lane, Vectors... vectors) {
+  const Position at{rows, lane};
+  if (Body::reads && self->start.value != ir::none) {
+    const T* row = at.of<T>(self->start);
+    for_each([&](Bits& v, int k) { v = BitCast(tag<u8>, LoadU(tag<T>, row + k * lanes_of<T>)); }, vectors...);
+  }
+  Body::apply(*self, at, vectors...);
+  if (Body::writes && self->result.value != ir::none) {
+    T* row = at.of<T>(self->result);
+    for_each([&](Bits v, int k) { StoreU(BitCast(tag<T>, v), tag<T>, row + k * lanes_of<T>); }, vectors...);
+  }
+  reinterpret_cast<Kernel>(self[1].kernel)(self + 1, rows, lane, vectors...);
+}
+
+template <class T, class Body>
+Link::Kernel kernel() {
+  return reinterpret_cast<Link::Kernel>(Kernel{link<T, Body>});
+}
+
+void end(const Link*, void* const*, std::ptrdiff_t, Bits, Bits, Bits, Bits, Bits, Bits, Bits, Bits) {}
+
+void run(const Link* chain, void* const* rows, int lanes, int lane_bytes) {
+  const Bits zero = Zero(tag<u8>);
+  const auto step = block_bytes >> (lane_bytes / 2);
+  for (std::ptrdiff_t lane = 0; lane < lanes; lane += step)
+    reinterpret_cast<Kernel>(chain->kernel)(chain, rows, lane, zero, zero, zero, zero, zero, zero, zero, zero);
+  // The compiler leaves this to the callee, and without it plain code runs several times as slowly.
+  _mm256_zeroupper();
+}
+
+/// Gives a function that reads an operand's vector, given the held one and its number.
+template <class T, Source source>
+auto reader(const Position& at, const Place& place) {
+  if constexpr (source == Source::held) {
+    return [](Bits held, int) { return BitCast(tag<T>, held); };
+  } else if constexpr (source == Source::number) {
+    return [number = *static_cast<const T*>(at.rows[place.value])](Bits, int) { return Set(tag<T>, number); };
+  } else if constexpr (source == Source::row) {
+    return [row = at.of<T>(place)](Bits, int k) { return LoadU(tag<T>, row + k * lanes_of<T>); };
+  } else {
+    using Stored = std::conditional_t<source == Source::bytes, u8, i16>;
+    return [row = at.of<Stored>(place)](Bits, int k) {
+      const auto narrow = LoadU(hn::Rebind<Stored, hn::ScalableTag<T>>(), row + k * lanes_of<T>);
+      if constexpr (std::is_same_v<T, f32>) {
+        return ConvertTo(tag<f32>, PromoteTo(tag<i32>, narrow));
+      } else {
+        return PromoteTo(tag<T>, narrow);
+      }
+    };
+  }
+}
+
+template <class T, Source source>
+struct Load {
+  static constexpr bool reads = false, writes = true;
+  static void apply(const Link& link, const Position& at, auto&... vectors) {
+    const auto read = reader<T, source>(at, link.operands[0]);
+    for_each([&](Bits& v, int k) { v = BitCast(tag<u8>, read(v, k)); }, vectors...);
+  }
+};
+
+/// The formula takes the held value first, and ignores what it does not need.
+template <class T, class Formula, Source second = Source::held, Source third = Source::held>
+struct Compute {
+  static constexpr bool reads = true, writes = true;
+  static void apply(const Link& link, const Position& at, auto&... vectors) {
+    const auto b = reader<T, second>(at, link.operands[0]);
+    const auto c = reader<T, third>(at, link.operands[1]);
+    for_each([&](Bits& v, int k) { v = BitCast(tag<u8>, Formula()(BitCast(tag<T>, v), b(v, k), c(v, k))); },
+             vectors...);
+  }
+};
+
+template <class T, bool keeps_least>
+struct Order {
+  static constexpr bool reads = true, writes = true;
+  static void apply(const Link& link, const Position& at, auto&... vectors) {
+    const auto read = reader<T, Source::row>(at, link.operands[0]);
+    T* other = at.of<T>(link.other_result);
+    const auto order = [&](Bits& v, int k) {
+      const auto least = Min(BitCast(tag<T>, v), read(v, k));
+      const auto greatest = Max(BitCast(tag<T>, v), read(v, k));
+      StoreU(keeps_least ? greatest : least, tag<T>, other + k * lanes_of<T>);
+      v = BitCast(tag<u8>, keeps_least ? least : greatest);
+    };
+    for_each(order, vectors...);
+  }
+};
+
+template <class From, class To>
+struct Narrow {
+  static constexpr bool reads = true, writes = false;
+
+  /// Has each lane's result in its low bits.
+  static Bits whole(Bits v) {
+    if constexpr (!std::is_same_v<From, f32>) return v;
+    // Adding 1.5 * 2^23 rounds, and leaves the integer there.
+    const auto capped = Min(BitCast(tag<f32>, v), Set(tag<f32>, std::numeric_limits<To>::max()));
+    return BitCast(tag<u8>, Max(capped, Set(tag<f32>, std::numeric_limits<To>::min())) + Set(tag<f32>, 0x1.8p23F));
+  }
+
+  template <class Half>
+  static Bits low_halves(Bits first, Bits second) {
+    return BitCast(tag<u8>, ConcatEven(tag<Half>, BitCast(tag<Half>, second), BitCast(tag<Half>, first)));
+  }
+
+  static void store(To* row, Bits a, Bits b, Bits c, Bits d) {
+    using Half = hwy::UnsignedFromSize<sizeof(From) / 2>;
+    const Bits first = low_halves<Half>(whole(a), whole(b));
+    const Bits second = low_halves<Half>(whole(c), whole(d));
+    if constexpr (sizeof(Half) == sizeof(To)) {
+      StoreU(BitCast(tag<To>, first), tag<To>, row);
+      StoreU(BitCast(tag<To>, second), tag<To>, row + lanes_of<To>);
+    } else {
+      StoreU(low_halves<u8>(first, second), tag<To>, row);
+    }
+  }
+
+  static void apply(const Link& link, const Position& at, Bits a, Bits b, Bits c, Bits d, auto... rest) {
+    To* row = at.of<To>(link.result);
+    store(row, a, b, c, d);
+    store(row + 4 * lanes_of<From>, rest...);
+  }
+};
+
+template <class T>
+struct Finder {
+  using V = hn::Vec<hn::ScalableTag<T>>;
+  using Whole = std::conditional_t<std::is_same_v<T, f32>, i32, T>;
+
+  int held;
+  std::array<Source, 2> others;
+
+  template <class Formula>
+  static Link::Kernel unary(Formula /*formula*/) {
+    return kernel<T, Compute<T, decltype([](V a, V, V) { return Formula()(a); })>>();
+  }
+
+  /// For a formula that does not care which operand is held.
+  template <class Formula>
+  Link::Kernel symmetric(Formula /*formula*/) const {
+    using Padded = decltype([](V a, V b, V) { return Formula()(a, b); });
+    if (others[0] == Source::number) return kernel<T, Compute<T, Padded, Source::number>>();
+    return others[0] == Source::row ? kernel<T, Compute<T, Padded, Source::row>>() : nullptr;
+  }
+
+  template <class Formula>
+  Link::Kernel binary(Formula formula) const {
+    return held == 0 ? symmetric(formula) : symmetric([](V b, V a) { return Formula()(a, b); });
+  }
+
+  template <Source second, class Formula>
+  Link::Kernel with_second(Formula /*formula*/) const {
+    if (others[1] == Source::number) return kernel<T, Compute<T, Formula, second, Source::number>>();
+    return others[1] == Source::row ? kernel<T, Compute<T, Formula, second, Source::row>>() : nullptr;
+  }
+
+  template <class Formula>
+  Link::Kernel ternary(Formula formula) const {
+    if (others[0] == Source::number) return with_second<Source::number>(formula);
+    return others[0] == Source::row ? with_second<Source::row>(formula) : nullptr;
+  }
+
+  template <class Mask>
+  static auto truth(Mask mask) {
+    return IfThenElseZero(RebindMask(tag<Whole>, mask), Set(tag<Whole>, 1));
+  }
+
+  Link::Kernel any_type(Op op) const {
+    switch (op) {
+      case Op::add: return symmetric([](V a, V b) { return a + b; });
+      case Op::subtract: return binary([](V a, V b) { return a - b; });
+      case Op::equal: return symmetric([](V a, V b) { return truth(a == b); });
+      case Op::less: return binary([](V a, V b) { return truth(a < b); });
+      default: break;
+    }
+    if constexpr (sizeof(T) > 1) {
+      if (op == Op::abs) return unary([](V a) { return Abs(a); });
+      if (op == Op::negate) return unary([](V a) { return Neg(a); });
+      if (op == Op::multiply && others[0] == Source::held) return unary([](V a) { return Mul(a, a); });
+      if (op == Op::multiply) return symmetric([](V a, V b) { return Mul(a, b); });
+    }
+    if constexpr (std::is_same_v<T, f32> || std::is_same_v<T, i16>) {
+      if (op == Op::fma && held < 2) return ternary([](V a, V b, V c) { return multiply_add(a, b, c); });
+      const auto onto = [](V c, V a, V b) { return multiply_add(a, b, c); };
+      if (op == Op::fma) return others[0] == Source::bytes ? with_second<Source::bytes>(onto) : ternary(onto);
+    }
+    return nullptr;
+  }
+
+  static V multiply_add(V a, V b, V c) {
+    if constexpr (std::is_same_v<T, f32>) {
+      return MulAdd(a, b, c);
+    } else {
+      return Mul(a, b) + c;
+    }
+  }
+
+  Link::Kernel integer(const ir::Instruction& instruction) const {
+    switch (instruction.op) {
+      case Op::min: return symmetric([](V a, V b) { return Min(a, b); });
+      case Op::max: return symmetric([](V a, V b) { return Max(a, b); });
+      case Op::bit_and: return symmetric([](V a, V b) { return a & b; });
+      case Op::bit_or: return symmetric([](V a, V b) { return a | b; });
+      case Op::bit_xor: return symmetric([](V a, V b) { return a ^ b; });
+      case Op::less_equal: return binary([](V a, V b) { return truth(Not(b < a)); });
+      case Op::select:
+        if (held == 0) return ternary([](V chosen, V a, V b) { return IfThenElse(chosen == Zero(tag<T>), b, a); });
+        if (held == 1) return ternary([](V a, V chosen, V b) { return IfThenElse(chosen == Zero(tag<T>), b, a); });
+        return nullptr;
+      default: break;
+    }
+    if constexpr (sizeof(T) == 4) {
+      const Op op = instruction.op;
+      if (op == Op::shift_left) return binary([](V a, V b) { return a << (b & Set(tag<T>, 31)); });
+      if (op == Op::shift_right) return binary([](V a, V b) { return a >> (b & Set(tag<T>, 31)); });
+      if (op == Op::fold && static_cast<Border>(instruction.imm[0]) == Border::replicate)
+        return binary([](V x, V size) { return Min(Max(x, Zero(tag<T>)), size - Set(tag<T>, 1)); });
+      if (op == Op::cast && instruction.type == Scalar::f32) return unary([](V a) { return ConvertTo(tag<f32>, a); });
+    }
+    return any_type(instruction.op);
+  }
+
+  Link::Kernel real(const ir::Program& program, const ir::Instruction& instruction) const {
+    switch (instruction.op) {
+      case Op::divide: return binary([](V a, V b) { return a / b; });
+      case Op::sqrt: return unary([](V a) { return Sqrt(a); });
+      case Op::floor: return unary([](V a) { return Floor(a); });
+      case Op::round: return unary([](V a) { return Round(a) + Zero(tag<T>); });
+      case Op::less_equal: return binary([](V a, V b) { return truth(a <= b); });
+      case Op::cast: return unary([](V a) { return NearestInt(a); });
+      case Op::min:
+        if (orders_plainly(program, instruction)) return binary([](V a, V b) { return Min(a, b); });
+        return binary([](V a, V b) { return IfThenElse(b == b, IfThenElse(a == b, a | b, Min(a, b)), a); });
+      case Op::max:
+        if (orders_plainly(program, instruction)) return binary([](V a, V b) { return Max(a, b); });
+        return binary([](V a, V b) { return IfThenElse(b == b, IfThenElse(a == b, a & b, Max(a, b)), a); });
+      default: return any_type(instruction.op);
+    }
+  }
+};
+
+Link::Kernel find_arithmetic(const ir::Program& program, ir::Id id, int held, std::array<Source, 2> others) {
+  const ir::Instruction& instruction = program[id];
+  const Scalar type = program[instruction.args[0]].type;
+  if (type == Scalar::f32) return Finder<f32>{held, others}.real(program, instruction);
+  if (type == Scalar::u8) return Finder<u8>{held, others}.integer(instruction);
+  if (type == Scalar::i16) return Finder<i16>{held, others}.integer(instruction);
+  return Finder<i32>{held, others}.integer(instruction);
+}
+
+template <class T>
+Link::Kernel load_as(Source source) {
+  if constexpr (sizeof(T) > 1) {
+    if (source == Source::bytes) return kernel<T, Load<T, Source::bytes>>();
+  }
+  if constexpr (sizeof(T) > 2) {
+    if (source == Source::shorts) return kernel<T, Load<T, Source::shorts>>();
+  }
+  return source == Source::number ? kernel<T, Load<T, Source::number>>() : kernel<T, Load<T, Source::row>>();
+}
+
+Link::Kernel find_load(Source source, Scalar type) {
+  if (is_narrow(type)) return type == Scalar::u8 ? load_as<u8>(source) : load_as<i16>(source);
+  return type == Scalar::f32 ? load_as<f32>(source) : load_as<i32>(source);
+}
+
+Link::Kernel find_narrowing(Scalar from, Scalar to) {
+  if (from == Scalar::i16) return kernel<i16, Narrow<i16, u8>>();
+  if (from == Scalar::f32) return to == Scalar::u8 ? kernel<f32, Narrow<f32, u8>>() : kernel<f32, Narrow<f32, i16>>();
+  return to == Scalar::u8 ? kernel<i32, Narrow<i32, u8>>() : kernel<i32, Narrow<i32, i16>>();
+}
+
+template <class T>
+Link::Kernel order_as(Op op) {
+  return op == Op::min ? kernel<T, Order<T, true>>() : kernel<T, Order<T, false>>();
+}
+
+Link::Kernel find_ordering(Op op, Scalar type) {
+  return (type == Scalar::u8    ? order_as<u8>
+          : type == Scalar::i16 ? order_as<i16>
+          : type == Scalar::f32 ? order_as<f32>
+                                : order_as<i32>)(op);
+}
+
+}  // namespace
+
+const LinkKernels* kernels() {
+  static const LinkKernels all{
+      find_arithmetic, find_load, find_narrowing, find_ordering, reinterpret_cast<Link::Kernel>(end), run};
+  return &all;
+}
+#else
+const LinkKernels* kernels() { return nullptr; }
+#endif
+}  // namespace onepass::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace onepass::cpu {
+
+HWY_EXPORT(kernels);
+
+const LinkKernels* link_kernels() { return HWY_DYNAMIC_DISPATCH(kernels)(); }
+
+}  // namespace onepass::cpu
+#endif

@@ -1,0 +1,59 @@
+#include "cpu/writer.hpp"
+
+#include "base/element.hpp"
+
+namespace onepass::cpu {
+
+Writer::Writer(const plan::Kernel& kernel, const plan::Store& store, ir::Program& program)
+    : Access(kernel, store.buffer), first_output_(store.first_output) {
+  for (int c = 0; c < format.channels; ++c) {
+    ir::Id& value = program.outputs[first_output_ + c];
+    const bool small_integer = is_integer(format.type) && element_bytes <= 2;
+    if (small_integer && program[value].op == ir::Op::cast && !is_narrow(program[value].type) &&
+        program[program[value].args[0]].type == ir::Scalar::f32) {
+      value = program[value].args[0];
+    }
+    encode_[c] = find_encode(program[value].type, format.type);
+    plain_[c] = ir::size_of(program[value].type) == element_bytes;
+  }
+  if (is_interleaved()) join_ = find_join(element_bytes, format.channels);
+}
+
+void Writer::aim(const device::Bindings& bindings, Machine& machine, i64 x, i64 y, i64 item) const {
+  const device::View& view = bindings.buffers[buffer];
+  if (is_interleaved() || !has_runs(view)) return;
+  std::byte* first = address(view, x, y, item);
+  for (int c = 0; c < format.channels; ++c) {
+    if (plain_[c])
+      machine.redirect(first_output_ + c, machine.may_borrow(element_bytes) ? first + c * view.strides.plane : nullptr);
+  }
+}
+
+void Writer::prefetch(const device::Bindings& bindings, Prefetcher& prefetcher, i64 x, i64 y, i64 item,
+                      int count) const {
+  const device::View& view = bindings.buffers[buffer];
+  if (has_runs(view))
+    prefetcher.follow(address(view, x, y, item), i64{count} * pixel_bytes, plane_count(format), view.strides.plane);
+}
+
+void Writer::write(const device::Bindings& bindings, std::span<void* const> outputs, i64 x, i64 y, i64 item, int count,
+                   PixelScratch& scratch) const {
+  const device::View& view = bindings.buffers[buffer];
+  std::byte* first = address(view, x, y, item);
+  Rows planes;
+  const bool runs = has_runs(view);
+  for (int c = 0; c < format.channels; ++c) {
+    void* row = outputs[first_output_ + c];
+    planes[c] = scratch.planes[c].data();
+    if (runs) planes[c] = !is_interleaved() ? first + c * view.strides.plane : plain_[c] ? row : planes[c];
+    if (planes[c] != row) encode_[c](row, planes[c], count);
+  }
+  if (runs) return is_interleaved() ? join_(planes.data(), first, count) : void();
+  const i64 step = pixel_bytes + view.strides.gap;
+  for (int c = 0; c < format.channels; ++c) {
+    for (i64 i = 0; i < count; ++i)
+      copy_element(first + i * step + c * view.strides.plane, &scratch.planes[c][i * element_bytes], element_bytes);
+  }
+}
+
+}  // namespace onepass::cpu

@@ -1,0 +1,29 @@
+// Moves some of a machine's outputs to an array.
+#pragma once
+
+#include "cpu/machine.hpp"
+
+namespace onepass::cpu {
+
+class Writer : Access {
+ public:
+  /// Rewires the program where the encoding can do the last cast itself.
+  Writer(const plan::Kernel& kernel, const plan::Store& store, ir::Program& program);
+
+  /// Has the machine compute its next row straight into the array, where it can.
+  void aim(const device::Bindings& bindings, Machine& machine, i64 x, i64 y, i64 item) const;
+  /// Call it for each row, to have those after it prefetched.
+  void prefetch(const device::Bindings& bindings, Prefetcher& prefetcher, i64 x, i64 y, i64 item, int count) const;
+  /// `outputs` has a row for each of the program's outputs.
+  void write(const device::Bindings& bindings, std::span<void* const> outputs, i64 x, i64 y, i64 item, int count,
+             PixelScratch& scratch) const;
+
+ private:
+  int first_output_;
+  std::array<Convert, max_parts> encode_{};
+  /// For each channel, whether its row already holds the elements as they are stored.
+  std::array<bool, max_parts> plain_{};
+  Join join_ = nullptr;
+};
+
+}  // namespace onepass::cpu
