@@ -28,8 +28,8 @@ class SourceRows {
     const i64 slot = (y % std::ssize(held_) + std::ssize(held_)) % std::ssize(held_);
     std::byte* row = &memory_[slot * row_bytes_];
     if (std::exchange(held_[slot], y) == y) return row;
-    for (i64 done = 0; done < span_; done += strip_lanes) {
-      const i64 lanes = std::min<i64>(strip_lanes, span_ - done);
+    for (i64 done = 0; done < span_; done += footprint_lanes) {
+      const i64 lanes = std::min<i64>(footprint_lanes, span_ - done);
       machine_.begin_strip(first_ + done, static_cast<int>(lanes));
       machine_.run_row(y);
       for (i64 c = 0; c < std::ssize(machine_.outputs()); ++c) {

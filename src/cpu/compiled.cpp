@@ -98,6 +98,7 @@ Compiled::Compiled(std::shared_ptr<const plan::Kernel> source)
   strip = choose_strip(*kernel, stages);
   if (moves) moves->places.assign_rows(strip);
   for (Code& code : stages) code.assign_rows(strip);
+  if (kernel->skeleton == plan::Skeleton::resample) stages[0].assign_rows(footprint_lanes);
   const ir::Program& last = stages.back().program;
   for (const ir::Accumulator& accumulator : kernel->accumulators) {
     folds.push_back(

@@ -6,6 +6,9 @@
 
 namespace onepass::cpu {
 
+/// The strips of a resample's source, which mostly hold a tile's whole footprint.
+inline constexpr int footprint_lanes = 4 * strip_lanes;
+
 struct Compiled {
   explicit Compiled(std::shared_ptr<const plan::Kernel> source);
 

@@ -46,24 +46,4 @@ Gather find_gather(int pixel_bytes) {
   }
 }
 
-bool is_followed(Coordinates columns, int count, i64 width) {
-  const auto last_column = static_cast<i32>(width - 1);
-  i32 at_end = 0;
-  for (int i = 0; i < (columns.wide ? count : 1); ++i) at_end |= columns.values[i] == last_column ? 1 : 0;
-  return at_end == 0;
-}
-
-std::pair<int, int> consecutive_middle(const i32* columns, int count) {
-  const int max_broken = count / 2;
-  const i32 offset = columns[count / 2] - count / 2;
-  if (count > 2 && columns[count / 2 + 1] != columns[count / 2] + 1) return {0, 0};
-  int first = 0;
-  int last = count;
-  while (first < max_broken && columns[first] - first != offset) ++first;
-  while (last > max_broken + 1 && columns[last - 1] - (last - 1) != offset) --last;
-  i32 differences = 0;
-  for (int i = first; i < last; ++i) differences |= (columns[i] - i) ^ offset;
-  return differences == 0 && 2 * (last - first) > count ? std::pair(first, last) : std::pair(0, 0);
-}
-
 }  // namespace onepass::cpu

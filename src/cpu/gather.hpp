@@ -25,10 +25,4 @@ using Gather = void (*)(std::byte* run, const std::byte* base, const Strides& st
                         int last, bool followed);
 Gather find_gather(int pixel_bytes);
 
-/// Whether no lane reads the last column.
-bool is_followed(Coordinates columns, int count, i64 width);
-
-/// The lanes from the first to the second read neighbouring pixels. A border breaks a strip only at its ends.
-std::pair<int, int> consecutive_middle(const i32* columns, int count);
-
 }  // namespace onepass::cpu

@@ -64,23 +64,21 @@ void Reader::read_run(const std::byte* first, const Rows& rows, int count) {
 
 const Reader::Columns& Reader::survey(const Places& at, int count, int picked_bytes) {
   const bool lasts = fetch_.keeps_columns && at.in_one_row();
-  if (!columns_ || !lasts) {
-    Columns& columns = columns_.emplace(Columns{});
-    columns.followed = fetch_.pixel_bytes % 3 == 0 && is_followed(at.x, count, view_.size.width);
-    if (!lasts) return columns;
-    const std::span<const i32> values(at.x.values, count);
-    std::tie(columns.first, columns.last) = consecutive_middle(values.data(), count);
-    const auto [low, high] = std::ranges::minmax(values);
-    columns.lowest = low;
-    columns.span = i64{high - low} * fetch_.pixel_bytes < i64{count} * cache_line_bytes ? high - low + 1 : 0;
-    // Copying a run and its few odd ends is quicker, unless that leaves the channels to be split.
-    constexpr int few = 64;
-    const int odd = count - (columns.last - columns.first);
-    if (fetch_.permutes != nullptr && odd > (picked_bytes == fetch_.pixel_bytes && columns.last != 0 ? few : 0))
-      columns.picks = plan_picks(values, view_.size.width, fetch_.pixel_bytes, picked_bytes);
+  if (!columns_ || !lasts)
+    columns_ = {at.x.wide ? fetch_.survey(at.x.values, count) : Spread{*at.x.values, *at.x.values}};
+  Columns& columns = *columns_;
+  if (!at.in_one_row()) columns.first = columns.last = 0;
+  if (!lasts) return columns;
+  // Copying a run and its few odd ends is quicker than picking, unless that leaves the channels to be split.
+  const int few = picked_bytes == fetch_.pixel_bytes && columns.last != 0 ? 64 : 0;
+  if (columns.uses < 2 && ++columns.uses == 2 && fetch_.permutes != nullptr &&
+      count - (columns.last - columns.first) > few) {
+    columns.picks =
+        plan_picks({at.x.values, static_cast<std::size_t>(count)}, view_.size.width, fetch_.pixel_bytes, picked_bytes);
   }
-  approach(columns_->lowest, at.y[0], at.item[0], columns_->span);
-  return *columns_;
+  if (const i64 span = columns.highest - columns.lowest + 1; span * fetch_.pixel_bytes <= i64{count} * cache_line_bytes)
+    approach(columns.lowest, at.y[0], at.item[0], span);
+  return columns;
 }
 
 void Reader::gather(const Places& at, const Columns& columns, int plane, std::byte* run, int count) const {
@@ -90,13 +88,14 @@ void Reader::gather(const Places& at, const Columns& columns, int plane, std::by
     return fetch_.permutes->pick(columns.picks, row, std::array<void*, 1>{run}, 0);
   }
   const i64 bytes = fetch_.pixel_bytes;
-  if (columns.first != 0) fetch_.gather(run, base, view_.strides, at, 0, columns.first, columns.followed);
+  const bool followed = columns.highest + 1 < view_.size.width;
+  if (columns.first != 0) fetch_.gather(run, base, view_.strides, at, 0, columns.first, followed);
   if (columns.last != 0) {
     const std::byte* middle = fetch_.address(view_, at.x[columns.first], at.y[0], at.item[0]);
     std::memcpy(run + columns.first * bytes, middle + plane * view_.strides.plane,
                 (columns.last - columns.first) * bytes);
   }
-  if (columns.last != count) fetch_.gather(run, base, view_.strides, at, columns.last, count, columns.followed);
+  if (columns.last != count) fetch_.gather(run, base, view_.strides, at, columns.last, count, followed);
 }
 
 void Reader::read_words(const Places& at, const Rows& rows, int count) {

@@ -23,6 +23,7 @@ struct Fetch : Access {
   bool as_stored = !is_interleaved();
 
   Split split = is_interleaved() ? find_split(element_bytes, format.channels) : nullptr;
+  Survey survey = find_survey();
   Gather gather = find_gather(pixel_bytes);
   /// For pixels of up to four bytes, which are gathered as words and then split.
   GatherWords gather_words = pixel_bytes <= 4 ? find_gather_words() : nullptr;
@@ -46,15 +47,10 @@ class Reader {
   void copy(const Places& at, std::byte* run, i64 plane_step, int count);
 
  private:
-  /// What the columns of a strip within one row allow.
-  struct Columns {
-    /// The lanes from `first` to `last` read neighbouring pixels.
-    int first = 0;
-    int last = 0;
-    bool followed = false;
-    /// The pixels that are worth prefetching.
-    i64 lowest = 0;
-    i64 span = 0;
+  /// What the columns of a strip allow.
+  struct Columns : Spread {
+    /// The rows that have read them.
+    int uses = 0;
     std::vector<Pick> picks = {};
   };
 

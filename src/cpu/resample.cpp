@@ -24,11 +24,18 @@ void run_resample(Worker& worker, const Tile& tile) {
                  [&](i32 start) { return start - first; });
   const bool slides = std::ranges::adjacent_find(starts, [](i32 a, i32 b) { return b != a + 1; }) == starts.end();
 
+  const Permutes* wide = slides ? nullptr : permutes();
+  const std::vector<Pick> picks =
+      wide == nullptr ? std::vector<Pick>()
+                      : plan_picks(starts, span - columns.taps + 1, static_cast<int>(bytes), static_cast<int>(bytes));
+  std::vector<std::byte> picked(picks.empty() ? 0 : width * bytes);
+
   const std::unique_ptr<ColumnSums> down = make_column_sums(worker, tile.item, first, span);
   std::vector<std::byte> column_sums(span * channels * bytes);
-  std::vector<std::byte> memory((strip_lanes + spare_lanes) * channels * bytes);
+  const i64 row_bytes = round_up(width * bytes, chain_bytes);
+  std::vector<std::byte> memory(row_bytes * channels);
   std::vector<void*> sums(channels);
-  for (i64 c = 0; c < channels; ++c) sums[c] = &memory[c * (strip_lanes + spare_lanes) * bytes];
+  for (i64 c = 0; c < channels; ++c) sums[c] = &memory[c * row_bytes];
 
   worker.stage(1).begin_strip(x, static_cast<int>(width));
   for (i64 y = top; y < top + height; ++y) {
@@ -36,7 +43,10 @@ void run_resample(Worker& worker, const Tile& tile) {
     std::ranges::fill(memory, std::byte{});
     for (i64 c = 0; c < channels; ++c) {
       for (i64 tap = 0; tap < columns.taps; ++tap) {
-        weigh(sums[c], &column_sums[(c * span + tap) * bytes], slides ? nullptr : starts.data(), columns.weight(x, tap),
+        const std::byte* values = &column_sums[(c * span + tap) * bytes];
+        if (!picks.empty())
+          wide->pick(picks, std::exchange(values, picked.data()), std::array<void*, 1>{picked.data()}, 0);
+        weigh(sums[c], values, slides || !picks.empty() ? nullptr : starts.data(), columns.weight(x, tap),
               columns.step == 0, static_cast<int>(width));
       }
     }

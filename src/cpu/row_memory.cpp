@@ -141,8 +141,22 @@ void gather_words(void* words, const std::byte* image, const i32* x, const i32* 
     gather_vector(hn::CappedTag<i32, 1>(), static_cast<i32*>(words) + i, image, x + i, y + i, layout);
 }
 
+Spread survey(const i32* columns, int count) {
+  const i32 offset = columns[count / 2] - count / 2;
+  Spread spread{columns[0], columns[0], count, 0};
+  int fitting = 0;
+  for (int i = 0; i < count; ++i) {
+    const int misfit = columns[i] - i == offset ? 0 : -1;
+    spread = {std::min(spread.lowest, columns[i]), std::max(spread.highest, columns[i]),
+              std::min(spread.first, i + (misfit & count)), std::max(spread.last, (i + 1) & ~misfit)};
+    fitting += 1 + misfit;
+  }
+  return fitting == spread.last - spread.first && 2 * fitting > count ? spread : Spread{spread.lowest, spread.highest};
+}
+
 }  // namespace
 
+Survey surveyor() { return survey; }
 GatherWords word_gatherer() { return gather_words; }
 
 Convert decoder(Type from, ir::Scalar to) {
@@ -180,10 +194,12 @@ HWY_EXPORT(decoder);
 HWY_EXPORT(encoder);
 HWY_EXPORT(splitter);
 HWY_EXPORT(joiner);
+HWY_EXPORT(surveyor);
 HWY_EXPORT(word_gatherer);
 
 Convert find_decode(Type from, ir::Scalar to) { return HWY_DYNAMIC_DISPATCH(decoder)(from, to); }
 Convert find_encode(ir::Scalar from, Type to) { return HWY_DYNAMIC_DISPATCH(encoder)(from, to); }
+Survey find_survey() { return HWY_DYNAMIC_DISPATCH(surveyor)(); }
 GatherWords find_gather_words() { return HWY_DYNAMIC_DISPATCH(word_gatherer)(); }
 
 Split find_split(int element_bytes, int channels) {

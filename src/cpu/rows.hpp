@@ -46,6 +46,16 @@ using Join = void (*)(void* const* planes, void* pixels, int count);
 Split find_split(int element_bytes, int channels);
 Join find_join(int element_bytes, int channels);
 
+struct Spread {
+  i32 lowest;
+  i32 highest;
+  /// The lanes from `first` to `last` hold consecutive numbers, if most do. A border breaks a strip only at its ends.
+  int first = 0;
+  int last = 0;
+};
+using Survey = Spread (*)(const i32* columns, int count);
+Survey find_survey();
+
 /// The steps between an image's pixels and rows, and the offset of its last whole word.
 struct WordLayout {
   i32 pixel;

@@ -4,7 +4,13 @@
 
 #include "base/element.hpp"
 
-namespace onepass::cpu {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/algorithms/slide_rows.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace onepass::cpu::HWY_NAMESPACE {
 namespace {
 
 template <class To, class From>
@@ -20,7 +26,7 @@ To changed(From value) {
 
 template <class From, class To, class Change>
 void each(const void* from, void* to, i64 count, Change change) {
-  std::transform(static_cast<const From*>(from), static_cast<const From*>(from) + count, static_cast<To*>(to), change);
+  for (i64 k = 0; k < count; ++k) static_cast<To*>(to)[k] = change(static_cast<const From*>(from)[k]);
 }
 
 template <class From, class To>
@@ -95,7 +101,7 @@ SlideRows sum_rows(Slide slide, Type result) {
 
 }  // namespace
 
-SlideRows find_slide_rows(Slide slide, Type element, Type total, Type result) {
+SlideRows slide_rows(Slide slide, Type element, Type total, Type result) {
   return visit_type(element, [&]<class T>(T) -> SlideRows {
     using Own = std::conditional_t<is_half<T>, f32, T>;
     if (!adds(slide)) {
@@ -110,4 +116,17 @@ SlideRows find_slide_rows(Slide slide, Type element, Type total, Type result) {
   });
 }
 
+}  // namespace onepass::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace onepass::cpu {
+
+HWY_EXPORT(slide_rows);
+
+SlideRows find_slide_rows(Slide slide, Type element, Type total, Type result) {
+  return HWY_DYNAMIC_DISPATCH(slide_rows)(slide, element, total, result);
+}
+
 }  // namespace onepass::cpu
+#endif
