@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(TBB REQUIRED)
+pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp differential/*.cpp)
@@ -17,7 +18,7 @@ elseif(ONEPASS_ONLY)
 endif()
 add_executable(onepass-tests ${sources})
 target_link_libraries(onepass-tests PRIVATE onepass::io onepass_internals GTest::gmock_main nlohmann_json::nlohmann_json
-                      PkgConfig::CODECS TBB::tbb ${peers})
+                      PkgConfig::CODECS PkgConfig::HWY TBB::tbb ${peers})
 set_source_files_properties(cli_test.cpp PROPERTIES COMPILE_DEFINITIONS ONEPASS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests spend their time in the library, so optimising them would only slow the build.
 target_compile_options(onepass-tests PRIVATE -Og)
@@ -34,6 +35,11 @@ if(NOT ONEPASS_ONLY)
 endif()
 add_test(NAME installed_package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_package.sh ${PROJECT_SOURCE_DIR}
          ${PROJECT_BINARY_DIR} ${CMAKE_GENERATOR})
+
+foreach(simd avx512 avx2 portable)
+  add_test(NAME cpu_with_${simd} COMMAND onepass-tests --gtest_filter=On/Strips.*:On/RandomGraphs.*/cpu)
+  set_tests_properties(cpu_with_${simd} PROPERTIES ENVIRONMENT ONEPASS_TEST_SIMD=${simd})
+endforeach()
 
 foreach(mistake WRONG_LAYOUT WRONG_FORM WRONG_DESTINATION)
   add_test(NAME compile_error_${mistake} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${mistake}

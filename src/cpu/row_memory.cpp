@@ -143,15 +143,21 @@ void gather_words(void* words, const std::byte* image, const i32* x, const i32* 
 
 Spread survey(const i32* columns, int count) {
   const i32 offset = columns[count / 2] - count / 2;
-  Spread spread{columns[0], columns[0], count, 0};
-  int fitting = 0;
+  i32 lowest = columns[0];
+  i32 highest = lowest;
+  int misfits = 0;
   for (int i = 0; i < count; ++i) {
-    const int misfit = columns[i] - i == offset ? 0 : -1;
-    spread = {std::min(spread.lowest, columns[i]), std::max(spread.highest, columns[i]),
-              std::min(spread.first, i + (misfit & count)), std::max(spread.last, (i + 1) & ~misfit)};
-    fitting += 1 + misfit;
+    const i32 column = columns[i];
+    lowest = column < lowest ? column : lowest;
+    highest = column > highest ? column : highest;
+    misfits += column - i != offset ? 1 : 0;
   }
-  return fitting == spread.last - spread.first && 2 * fitting > count ? spread : Spread{spread.lowest, spread.highest};
+  if (2 * misfits >= count) return {lowest, highest};
+  int first = 0;
+  while (columns[first] - first != offset) ++first;
+  int last = count;
+  while (columns[last - 1] - (last - 1) != offset) --last;
+  return last - first == count - misfits ? Spread{lowest, highest, first, last} : Spread{lowest, highest};
 }
 
 }  // namespace

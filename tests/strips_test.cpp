@@ -1,0 +1,119 @@
+// Rows long enough for the CPU's quick paths: whole vectors, chains that work in an array's own memory, and picks.
+#include <hwy/targets.h>
+
+#include "support.hpp"
+
+namespace onepass::test {
+namespace {
+
+/// ONEPASS_TEST_SIMD=avx512, avx2 or portable runs any test as a processor with no more than that would.
+const bool limits_simd = [] {
+  const char* name = std::getenv("ONEPASS_TEST_SIMD");
+  if (name == nullptr) return false;
+  const std::map<std::string, std::int64_t> best{{"avx512", HWY_AVX3}, {"avx2", HWY_AVX2}, {"portable", HWY_EMU128}};
+  // Better targets have lower bits.
+  hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & -best.at(name));
+  return true;
+}();
+
+class Strips : public OnDevice {
+ protected:
+  Strips() { skip_gpu_compiles(); }
+
+  static std::vector<Host> hosts(Size size) {
+    std::vector<Host> all;
+    for (const Type type : {Type::u8, Type::i16, Type::f32}) {
+      for (const int channels : {1, 2, 3, 4}) all.push_back(random_host(image_shape(type, channels, size)));
+    }
+    all.push_back(random_host(image_shape(Type::f64, 3, size)));
+    for (const Type type : {Type::u8, Type::f32}) {
+      Shape planes = image_shape(type, 3, size);
+      planes.planar = true;
+      all.push_back(random_host(planes));
+    }
+    return all;
+  }
+
+  /// Checks a step that moves pixels alone, and before one that takes their channels apart.
+  void expect_moved(const Host& input, const std::string& step, Size size,
+                    const std::function<Number(i64, i64, int)>& value) const {
+    SCOPED_TRACE(step + " on " + to_string(input.shape));
+    Shape shape = input.shape;
+    shape.width = size.width;
+    shape.height = size.height;
+    EXPECT_TRUE(same(apply(input, step), make_host(shape, value)));
+    shape.type = shape.type == Type::f64 ? Type::f32 : Type::f64;
+    EXPECT_TRUE(same(apply(input, fmt::format("{} | convert type={}", step, name_of(shape.type))),
+                     make_host(shape, [&](i64 x, i64 y, int c) { return stored(shape.type, value(x, y, c)); })));
+  }
+};
+INSTANTIATE_TEST_SUITE_P(On, Strips, testing::Values(Device::cpu()), device_name);
+
+TEST_P(Strips, RowsOfAnyLengthGiveTheSameApartAndInPlace) {
+  for (const i64 width : {511, 1024, 4096 + 577}) {
+    for (const Host& first : hosts({width, 2})) {
+      const Host second = random_host(first.shape, 2);
+      const Type type = first.shape.type;
+      const Host sum = make_host(first.shape, [&](i64 x, i64 y, int c) {
+        return stored(type, type == Type::f64 ? double(first.at(x, y, c)) + double(second.at(x, y, c))
+                                              : first.at(x, y, c) + second.at(x, y, c));
+      });
+      const Array a = upload(first, stream());
+      const Array b = upload(second, stream());
+      const std::array<AnyExpr, 2> exprs{AnyExpr(a) | parse("add value=@b", [&](std::string_view) { return b; }),
+                                         AnyExpr(a) | parse("copy")};
+      for (const std::vector<Array>& destinations : {std::vector<Array>(), std::vector{a, b}}) {
+        const AnyPrepared call(stream(), exprs, destinations);
+        call(stream());
+        EXPECT_TRUE(same(download(call.results()[0], stream()), sum));
+        EXPECT_TRUE(same(download(call.results()[1], stream()), first));
+      }
+    }
+  }
+}
+
+TEST_P(Strips, BordersSurroundLongRows) {
+  for (const Host& input : hosts({301, 3})) {
+    for (const Border border : {Border::constant, Border::replicate, Border::mirror, Border::wrap}) {
+      const i64 left = border == Border::mirror ? 2 : 90;
+      expect_moved(
+          input,
+          fmt::format("pad left={} right=5 top=1 value=7 border={}", left, border_words.at(static_cast<int>(border))),
+          {left + 306, 4}, [&](i64 x, i64 y, int c) { return input.bordered(x - left, y - 1, c, border, 7); });
+    }
+  }
+}
+
+TEST_P(Strips, ColumnsArePickedAtAnySpacing) {
+  constexpr i64 width = 601;
+  for (const Host& input : hosts({width, 3})) {
+    expect_moved(input, "flip", {width, 3}, [&](i64 x, i64 y, int c) { return input.at(width - 1 - x, y, c); });
+    for (const i64 to : {13, 201, 433, 1307}) {
+      expect_moved(input, fmt::format("resize width={} height=3 interpolation=nearest", to), {to, 3},
+                   [&](i64 x, i64 y, int c) { return input.at((2 * x + 1) * width / (2 * to), y, c); });
+    }
+  }
+}
+
+TEST_P(Strips, PixelsAreGatheredAcrossRowsUpToTheLast) {
+  for (const Host& input : hosts({70, 37})) {
+    expect_moved(input, "transpose", {37, 70}, [&](i64 x, i64 y, int c) { return input.at(y, x, c); });
+    expect_moved(input, "warp_affine matrix=[[1,1,-9],[1,0,-30]] inverse=true interpolation=nearest value=3", {70, 37},
+                 [&](i64 x, i64 y, int c) { return input.bordered(x + y - 9, x - 30, c, Border::constant, 3); });
+  }
+}
+
+TEST_P(Strips, SumsOfTheLargestTermsStayExact) {
+  constexpr i64 length = 3 * 4096 + 1;
+  for (const Type type : {Type::u8, Type::i8, Type::u16, Type::i16}) {
+    const Number value = type == Type::u8 ? 255 : type == Type::i8 ? -128 : type == Type::u16 ? 65535 : -32768;
+    const Host input = make_host(image_shape(type, 1, {length, 1}), [&](i64, i64, int) { return value; });
+    EXPECT_EQ(apply(input, "sum").values[0], value * length);
+    const std::vector<Host> moments = parts(input, "mean_stddev");
+    EXPECT_EQ(moments[0].values[0], value);
+    EXPECT_EQ(moments[1].values[0], 0);
+  }
+}
+
+}  // namespace
+}  // namespace onepass::test
