@@ -47,7 +47,7 @@ bool is_jpeg(Bytes file);
 
 HostArray decode_jpeg(Bytes file, const ReadOptions& options);
 HostArray decode_png(Bytes file, const ReadOptions& options);
-HostArray decode_tiff(Bytes file, const ReadOptions& options);
+HostArray decode_tiff(Bytes bytes, const ReadOptions& options);
 HostArray decode_npy(Bytes file);
 
 // The pictures are packed, and RGB if they have colour.

@@ -1,9 +1,10 @@
 // Sorts files into what nvJPEG decodes and what the CPU does.
-#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <onepass/any_run.hpp>
 #include <onepass/gpu_jpeg.hpp>
 
+#include "base/parallel.hpp"
 #include "io/codecs.hpp"
 #include "io/nvjpeg.hpp"
 
@@ -19,15 +20,16 @@ std::vector<Array> decode_named(std::span<const Bytes> files, std::span<const st
   };
   std::vector<Array> pictures(files.size());
   std::vector<io::JpegHeader> headers(files.size());
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(std::size_t{0}, files.size(), [&](std::size_t k) {
+  const auto inspect_all = [&] {
+    in_parallel(0, std::ssize(files), [&](std::size_t k) {
       io::naming(names[k], [&] {
         if (io::is_jpeg(files[k])) headers[k] = io::inspect_jpeg(files[k], limit);
         if (headers[k].plain && !options.trusted) io::verify_jpeg(files[k]);
       });
       if (!headers[k].plain) pictures[k] = decode_on_cpu(k);
     });
-  });
+  };
+  has_worker_threads() ? tbb::this_task_arena::isolate(inspect_all) : inspect_all();
   for (const int channels : {1, 3}) {
     std::vector<std::size_t> places;
     std::vector<io::JpegJob> jobs;

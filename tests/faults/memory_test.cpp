@@ -96,7 +96,7 @@ TEST_F(OutOfMemory, InPlaceAcrossStreamsAndInLists) {
   sweep([](const Stream& stream, const Array& input) {
     const Stream second(Device::cpu());
     const AnyChain turn = parse("flip");
-    const Array copy = run_list(second, std::array{AnyExpr(input), AnyExpr(input) | turn})[1];
+    Array copy = run_list(second, std::array{AnyExpr(input), AnyExpr(input) | turn})[1];
     AnyPrepared(stream, std::array{AnyExpr(copy) | turn}, std::array{copy}, {})(stream);
     stream.done().get();
     return copy;
