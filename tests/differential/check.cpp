@@ -131,6 +131,10 @@ std::string fault_in(const Recipe& recipe, const Stream& stream) try {
   if (fault.empty()) return difference_in_last_item(dense, expected, cpu);
   if (!rounds_its_own_way(trial.exprs(), stream.device())) return fault;
   // Later steps can magnify a rounding error without bound, so no tolerance would hold.
+  if (difference(actual, Trial(plain, stream, 1).results({.fuse = false})).empty()) return {};
+  // A product follows its destination's layout too, unless it goes there through a copy.
+  plain.call = Call::run_into;
+  plain.overwritten = no_line;
   return difference(actual, Trial(plain, stream, 1).results({.fuse = false}));
 } catch (const std::exception& error) {
   return error.what();

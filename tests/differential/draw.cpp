@@ -12,6 +12,8 @@
 namespace onepass::test {
 namespace {
 
+constexpr i64 most_elements_ever = 200'000;
+
 /// Tries things at random, and takes back what a step refuses.
 class Drawer {
  public:
@@ -120,11 +122,11 @@ class Drawer {
 
   /// The first attempts go on from what is there, and the last ones keep to the case.
   int add_case_of(const Descriptor& step) {
-    for (int tries = 0; tries < 10000; ++tries) {
+    for (int tries = 0; tries < 100'000; ++tries) {
       if (tries % 40 == 39) {
         size_ = dice_.size();
         items_ = 0;
-        most_elements_ += 500;
+        most_elements_ = std::min(most_elements_ * 21 / 20, most_elements_ever);
       }
       const bench::Case& definition = *dice_.among(cases_of(step));
       const int stage = count() == 0 ? 2 + tries % 40 / 20 : tries % 40 / 10;
@@ -272,7 +274,7 @@ class Drawer {
   Size size_;
   /// 0 for arrays that are not batches.
   i64 items_;
-  i64 most_elements_ = dice_.one_in(25) ? 200'000 : 5'000;
+  i64 most_elements_ = dice_.one_in(25) ? most_elements_ever : 5'000;
   Recipe recipe_;
   std::vector<AnyExpr> exprs_;
 };
