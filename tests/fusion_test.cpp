@@ -123,6 +123,8 @@ TEST_P(Fusion, AWindowsResultServesAsBothImageAndKernel) {
   EXPECT_THAT(evaluate({edges | AnyChain("filter", {{"kernel", edges}})})[0].values, testing::ElementsAre(0, 162));
 }
 
+TEST_P(Fusion, AResultThatNothingReadsTakesNoKernel) { EXPECT_EQ(kernels("sum | fill value=1"), 1); }
+
 TEST_P(Fusion, AStatisticTakesTermsThatDoNotVary) {
   EXPECT_THAT(apply(random_host(image_shape(Type::u8, 1, {700, 3})), "fill value=7 | sum").values,
               testing::ElementsAre(14700));

@@ -1,5 +1,7 @@
 #include "plan/plan.hpp"
 
+#include <algorithm>
+
 #include "plan/lower.hpp"
 
 namespace onepass::plan {
@@ -38,7 +40,9 @@ Plan make_plan(const graph::Graph& graph, bool fuse) {
   const Grouping grouping = group_nodes(graph, fused, fuse);
   Plan plan;
   for (int group = 0; group < std::ssize(grouping.groups); ++group) {
-    plan.kernels.push_back(lower(graph, fused, grouping, group));
+    Kernel kernel = lower(graph, fused, grouping, group);
+    // A step such as `fill` takes only its input's shape.
+    if (std::ranges::any_of(kernel.buffers, &Buffer::written)) plan.kernels.push_back(std::move(kernel));
   }
   assign_slots(plan, graph);
   return plan;

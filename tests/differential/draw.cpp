@@ -19,9 +19,9 @@ class Drawer {
  public:
   explicit Drawer(u32 seed) : dice_(seed), size_(dice_.size()), items_(dice_.one_in(4) ? dice_.between(1, 3) : 0) {}
 
-  Recipe draw(const Descriptor& required) && {
+  Recipe draw(const Descriptor& required, i64 most_cases) && {
     while (size_.width * size_.height > most_elements_) size_ = dice_.size();
-    const i64 count = dice_.among({1, 2, 2, 2, 3, 3, 4, 5, 8});
+    const i64 count = std::min<i64>(most_cases, dice_.among({1, 2, 2, 2, 3, 3, 4, 5, 8}));
     const i64 place = dice_.between(0, count - 1);
     int latest = no_line;
     for (i64 k = 0; k < count; ++k) {
@@ -281,6 +281,8 @@ class Drawer {
 
 }  // namespace
 
-Recipe draw_recipe(u32 seed) { return Drawer(seed).draw(descriptors().at(seed % descriptors().size())); }
+Recipe draw_recipe(u32 seed, int most_cases) {
+  return Drawer(seed).draw(descriptors().at(seed % descriptors().size()), most_cases);
+}
 
 }  // namespace onepass::test

@@ -6,6 +6,6 @@
 namespace onepass::test {
 
 /// Holds the step whose place in `descriptors()` is `seed` modulo their count, and a few more.
-Recipe draw_recipe(u32 seed);
+Recipe draw_recipe(u32 seed, int most_cases = 8);
 
 }  // namespace onepass::test

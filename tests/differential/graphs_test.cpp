@@ -18,6 +18,11 @@ u32 setting(const char* name, std::size_t fallback) {
   return text != nullptr ? std::stoul(text) : fallback;
 }
 
+/// Nearly all of a GPU's time goes to compiling, which shorter graphs keep down.
+Recipe draw_for(Device device, u32 seed) {
+  return draw_recipe(seed, static_cast<int>(setting("ONEPASS_TEST_GRAPH_CASES", device == Device::cpu() ? 8 : 2)));
+}
+
 /// Names the graph under test if the process dies.
 class LastWords {
  public:
@@ -72,7 +77,7 @@ TEST_P(RandomGraphs, GiveTheUnfusedBitsAndStayInsideTheirViews) {
   std::vector<u32> failed;
   for (u32 seed = first; seed < first + count; ++seed) {
     LastWords::text = fmt::format("died while drawing graph {}\n", seed);
-    const Recipe recipe = draw_recipe(seed);
+    const Recipe recipe = draw_for(GetParam(), seed);
     LastWords::text = fmt::format("died in graph {}\n{}\n", seed, to_string(recipe));
     const std::string fault = fault_in(recipe, stream());
     if (fault.empty()) continue;
@@ -86,7 +91,7 @@ TEST_P(RandomGraphs, GiveTheUnfusedBitsAndStayInsideTheirViews) {
       LastWords::text = fmt::format("died while shrinking graph {}\n{}\n", seed, to_string(recipe));
       return !fault_in(recipe, stream()).empty();
     };
-    const Recipe small = shrunk(draw_recipe(seed), fails, on_cpu ? 1000 : 40);
+    const Recipe small = shrunk(draw_for(GetParam(), seed), fails, on_cpu ? 1000 : 40);
     ADD_FAILURE() << fmt::format("graph {} shrinks to: {}\n{}", seed, fault_in(small, stream()), to_string(small));
   }
 }
@@ -95,7 +100,7 @@ TEST(RandomGraphKernels, Compile) {
   if (has_gpu() || !has_nvrtc()) GTEST_SKIP() << "a GPU compiles them as it runs them, or there is no NVRTC";
   const u32 first = setting("ONEPASS_TEST_FIRST_GRAPH", 0);
   for (u32 seed = first; seed < first + setting("ONEPASS_TEST_GRAPHS", 8); ++seed) {
-    const Recipe recipe = draw_recipe(seed);
+    const Recipe recipe = draw_for(Device::cuda(), seed);
     SCOPED_TRACE(fmt::format("graph {}\n{}", seed, to_string(recipe)));
     EXPECT_NO_THROW(compile_for_gpus(build(recipe)));
   }
