@@ -136,7 +136,8 @@ class Scheduler {
     const int channel = load.imm[1];
     fetch.values[channel] = value;
     fetch.decode[channel] = find_decode(format.type, program_[value].type);
-    fetch.plain[channel] = ir::size_of(program_[value].type) == fetch.element_bytes;
+    fetch.lane_bytes[channel] = ir::size_of(program_[value].type);
+    fetch.plain[channel] = fetch.lane_bytes[channel] == fetch.element_bytes;
     fetch.as_stored = fetch.as_stored && fetch.plain[channel];
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cpu/shifts.hpp"
 #include "ir/direct_form.hpp"
 #include "ir/narrow.hpp"
 
@@ -48,8 +49,11 @@ std::vector<bool> narrow_terms(const plan::Kernel& kernel, ir::Program& program,
 /// Last to first, since a window chooses the type that the stage before it hands over.
 std::vector<ir::Program> narrowed_stages(const plan::Kernel& kernel, std::vector<bool>& squared) {
   std::vector<ir::Program> programs;
-  for (const plan::Stage& stage : kernel.stages)
-    programs.push_back(kernel.skeleton == plan::Skeleton::window ? in_direct_form(stage.program) : stage.program);
+  for (const plan::Stage& stage : kernel.stages) {
+    programs.push_back(kernel.skeleton == plan::Skeleton::window ? in_direct_form(stage.program)
+                       : kernel.skeleton == plan::Skeleton::loop ? with_shifted_loads(stage.program)
+                                                                 : stage.program);
+  }
   ir::OutputTypes outputs = own_types(programs.back());
   squared = narrow_terms(kernel, programs.back(), outputs);
   for (const plan::Store& store : kernel.stores) {
@@ -71,8 +75,7 @@ std::vector<ir::Program> narrowed_stages(const plan::Kernel& kernel, std::vector
 
 int choose_strip(const plan::Kernel& kernel, const std::vector<Code>& stages) {
   // The order of a float sum must not depend on what was fused.
-  if (kernel.sums_floats() || (kernel.skeleton != plan::Skeleton::map && kernel.skeleton != plan::Skeleton::window))
-    return strip_lanes;
+  if (kernel.sums_floats() || kernel.skeleton == plan::Skeleton::resample) return strip_lanes;
   const auto bytes_of = [](const Format& format) { return size_of(format.type) * format.channels; };
   i64 row_bytes = 0;
   i64 pixel_bytes = 0;

@@ -2,8 +2,7 @@
 // so a chain of them stores only what is needed later. A row kernel, in contrast, stores every result.
 #pragma once
 
-#include <span>
-
+#include "cpu/prefetcher.hpp"
 #include "ir/program.hpp"
 
 namespace onepass::cpu {
@@ -54,7 +53,7 @@ struct LinkKernels {
   Link::Kernel (*find_ordering)(ir::Op op, ir::Scalar type);
   /// The last link of each chain.
   Link::Kernel end;
-  void (*run)(const Link* chain, void* const* rows, int lanes, int lane_bytes);
+  void (*run)(const Link* chain, void* const* rows, int lanes, int lane_bytes, Prefetcher& prefetcher);
 };
 
 /// Null on a processor with too few or too short vector registers.

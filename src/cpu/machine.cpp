@@ -4,6 +4,8 @@
 #include <cstring>
 #include <numeric>
 
+#include "cpu/shifts.hpp"
+
 namespace onepass::cpu {
 using ir::Id;
 using ir::Op;
@@ -15,6 +17,7 @@ void fill(void* row, ir::Scalar type, Number value, int count) {
 Machine::Machine(const Code& code, const device::Bindings& bindings, PixelScratch& scratch)
     : code_(code),
       bindings_(bindings),
+      prefetcher_(scratch.prefetcher),
       memory_(hwy::AllocateAligned<std::byte>(code.bytes)),
       rows_(code.offsets.size()),
       outputs_(code.program.outputs.size()) {
@@ -35,6 +38,7 @@ void Machine::begin_item(i64 item) {
 bool Machine::begin_strip(i64 x, int lanes) {
   if (x == x_ && lanes == lanes_) return false;
   x_ = x;
+  counters[first_column_counter] = static_cast<i32>(x);
   lanes_ = lanes;
   for (Reader& reader : readers_) reader.begin_strip();
   run(code_.per_strip);
@@ -68,8 +72,9 @@ void Machine::run(const std::vector<Step>& steps) {
     if (step.guard != ir::none && step.guard != guard) skipping = !any_lane(guard = step.guard);
     if (step.guard != ir::none && skipping) continue;
     const int lanes = step.wide ? lanes_ : block_lanes;
+    if (step.wide && step.lane_bytes == 0) prefetcher_.tick();
     if (step.lane_bytes != 0) {
-      code_.link_kernels->run(step.links.data(), rows_.data(), lanes, step.lane_bytes);
+      code_.link_kernels->run(step.links.data(), rows_.data(), lanes, step.lane_bytes, prefetcher_);
     } else if (step.kernel != nullptr) {
       const auto [a, b, c] = step.operands;
       step.kernel({rows_[step.id], {rows_[a], rows_[b], rows_[c]}, lanes}, step.steps);
@@ -92,9 +97,9 @@ void Machine::provide(const Step& step, int lanes) {
     case Op::param: return fill(integers, instruction.type, bindings_.params[imm]);
     case Op::x: return std::iota(integers, integers + lanes, static_cast<i32>(x_));
     case Op::long_x: return std::iota(static_cast<i64*>(rows_[step.id]), static_cast<i64*>(rows_[step.id]) + lanes, x_);
-    case Op::y: return void(std::fill_n(integers, block_lanes, static_cast<i32>(y_)));
-    case Op::item: return std::fill(integers, integers + lanes, static_cast<i32>(item_));
-    case Op::counter: return std::fill(integers, integers + lanes, counters.at(imm));
+    case Op::y: return repeat_(integers, static_cast<i32>(y_));
+    case Op::item: return repeat_(integers, static_cast<i32>(item_));
+    case Op::counter: return repeat_(integers, counters.at(imm));
     default: break;
   }
   const u8* table = tables[imm].data();
@@ -122,6 +127,12 @@ void Machine::fetch(const Step& step, int lanes) {
     if (id == ir::none) continue;
     if (may_lend) rows_[id] = lends ? first + c * view.strides.plane : own_row(id);
     rows[c] = rows_[id];
+  }
+  if (fetch.shifted) {
+    const ir::Instruction& fold = code_.program[step.args[0]];
+    const auto operand = [&](int k) { return *static_cast<const i32*>(rows_[fold.args[k]]); };
+    return reader.read_shifted(fetch.address(view, 0, coordinates(1)[0], coordinates(2)[0]), operand(0), operand(1),
+                               fold.imm[0], rows, lanes);
   }
   if (!fetch.direct) return reader.read({coordinates(0), coordinates(1), coordinates(2)}, rows, lanes);
   if (!lends) reader.read_run(first, rows, lanes);

@@ -29,8 +29,8 @@ class Machine {
 
   /// Whether no array is both read and written.
   bool borrows = false;
-  /// A loop's inner and outer counter.
-  std::array<int, 2> counters{};
+  /// A loop's inner and outer counter, and the strip's first column.
+  std::array<int, 3> counters{};
   std::vector<ByteTable> tables;
 
  private:
@@ -42,6 +42,8 @@ class Machine {
 
   const Code& code_;
   const device::Bindings& bindings_;
+  Prefetcher& prefetcher_;
+  Repeat repeat_ = find_repeat();
   hwy::AlignedFreeUniquePtr<std::byte[]> memory_;
   std::vector<void*> rows_;
   /// For each fetch.

@@ -40,7 +40,8 @@ void run_loop(Worker& worker, const Tile& tile) {
     update(worker.stage(0), y);
     for (int outer = 0; outer < outer_count; ++outer) {
       for (int inner = 0; inner < inner_count; ++inner) {
-        worker.stage(1).counters = {inner, outer};
+        worker.stage(1).counters[0] = inner;
+        worker.stage(1).counters[1] = outer;
         update(worker.stage(1), y);
       }
     }

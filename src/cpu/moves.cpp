@@ -69,14 +69,31 @@ void Mover::move(const Rect& rect, i64 item) {
   for (i64 y = rect.y; y < rect.y + rect.height; ++y) {
     machine_.run_row(y);
     std::byte* run = moves_.result.address(view_, rect.x, y, item);
-    prefetcher_.follow(run, rect.width * moves_.result.pixel_bytes, plane_count(moves_.result.format),
-                       view_.strides.plane);
+    scratch_.prefetcher.follow(trail_, run, rect.width * moves_.result.pixel_bytes, plane_count(moves_.result.format),
+                               view_.strides.plane);
     const auto* kept = outputs.size() > kept_output ? static_cast<const u8*>(outputs[kept_output]) : nullptr;
     if (kept == nullptr || std::memchr(kept, 1, count) != nullptr) {
       reader_.copy({coordinates(x_output), coordinates(y_output), coordinates(item_output)}, run, view_.strides.plane,
                    count);
     }
+    scratch_.prefetcher.tick();
+    scratch_.prefetcher.end_row();
+    if (kept != nullptr && item != coloured_item_) spread_colour(item);
     if (kept != nullptr) paint(run, kept, count);
+  }
+}
+
+void Mover::spread_colour(i64 item) {
+  coloured_item_ = item;
+  const Access& result = moves_.result;
+  const i64 channel_step = result.format.planar ? PixelScratch::plane_bytes : result.element_bytes;
+  const i64 bytes = std::min<i64>(view_.size.width, max_strip_lanes) * result.pixel_bytes;
+  for (int c = 0; c < result.format.channels; ++c)
+    moves_.encode_colour(machine_.outputs()[colour_output + c], &scratch_.packed[c * channel_step], 1);
+  for (i64 plane = 0; plane < plane_count(result.format); ++plane) {
+    std::byte* start = &scratch_.packed[plane * PixelScratch::plane_bytes];
+    for (i64 done = result.pixel_bytes; done < bytes; done *= 2)
+      std::memcpy(start + done, start, std::min(done, bytes - done));
   }
 }
 
@@ -88,14 +105,9 @@ void Mover::paint(std::byte* run, const u8* kept, int count) const {
   };
   for (i64 first = next(0, 0), last = 0; first < count; first = next(last, 0)) {
     last = next(first, 1);
-    std::byte* start = run + first * result.pixel_bytes;
-    for (int c = 0; c < result.format.channels; ++c)
-      moves_.encode_colour(machine_.outputs()[colour_output + c], start + c * view_.strides.plane, 1);
-    // The first pixel spreads by doubling.
-    const i64 bytes = (last - first) * result.pixel_bytes;
-    for (int plane = 0; plane < plane_count(result.format); ++plane, start += view_.strides.plane) {
-      for (i64 done = result.pixel_bytes; done < bytes; done *= 2)
-        std::memcpy(start + done, start, std::min(done, bytes - done));
+    for (i64 plane = 0; plane < plane_count(result.format); ++plane) {
+      std::memcpy(run + plane * view_.strides.plane + first * result.pixel_bytes,
+                  &scratch_.packed[plane * PixelScratch::plane_bytes], (last - first) * result.pixel_bytes);
     }
   }
 }

@@ -27,6 +27,7 @@ class Mover {
   void move(const Rect& rect, i64 item);
 
  private:
+  void spread_colour(i64 item);
   void paint(std::byte* run, const u8* kept, int count) const;
 
   const Moves& moves_;
@@ -34,7 +35,9 @@ class Mover {
   PixelScratch scratch_;
   Machine machine_;
   Reader reader_;
-  Prefetcher prefetcher_;
+  Prefetcher::Trail trail_ = 0;
+  /// The item whose colour fills a strip of each plane, in the scratch memory.
+  i64 coloured_item_ = -1;
 };
 
 }  // namespace onepass::cpu

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/shape.hpp"
+#include "cpu/prefetcher.hpp"
 #include "cpu/rows.hpp"
 #include "plan/plan.hpp"
 
@@ -30,8 +31,10 @@ struct Access {
 /// One for each channel.
 using Rows = std::array<void*, max_parts>;
 
-/// Room for a strip of the widest pixels, packed and as planes.
+/// What a thread's readers and writers share.
 struct PixelScratch {
+  Prefetcher prefetcher;
+  /// Room for a strip of the widest pixels, packed and as planes.
   static constexpr std::size_t plane_bytes = std::size_t{max_lanes} * 8;
   alignas(64) std::array<std::byte, max_parts * plane_bytes> packed;
   alignas(64) std::array<std::array<std::byte, plane_bytes>, max_parts> planes;

@@ -1,6 +1,9 @@
-// A processor's own prefetching follows neither a tile's short rows, nor memory that is touched in bursts.
+// A processor's own prefetching follows neither a tile's short rows, nor memory that is touched in bursts. Asking for a
+// whole run at once would stall as well, so the requests are spread over the work on a row.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <onepass/element.hpp>
 #include <utility>
@@ -9,23 +12,55 @@ namespace onepass::cpu {
 
 inline constexpr int cache_line_bytes = 64;
 
-/// Expects a series of runs to move on as it last did, and fetches the run after next.
 class Prefetcher {
  public:
-  void follow(const std::byte* run, i64 bytes, int planes, i64 plane_step) {
+  /// Where a series of runs last was.
+  using Trail = std::uintptr_t;
+
+  /// Expects the series to move on as it last did, and notes the run after next.
+  void follow(Trail& trail, const std::byte* run, i64 bytes, int planes, i64 plane_step) {
     const auto address = reinterpret_cast<std::uintptr_t>(run);
-    const std::uintptr_t step = address - std::exchange(last_, address);
-    if (step == 0) return;
-    for (int plane = 0; plane < planes; ++plane) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): the guess may lie outside any array
-      const auto* ahead = reinterpret_cast<const char*>(address + 2 * step + plane * plane_step);
-#pragma GCC unroll 4
-      for (i64 offset = 0; offset < bytes; offset += cache_line_bytes) __builtin_prefetch(ahead + offset);
+    const std::uintptr_t step = address - std::exchange(trail, address);
+    for (int plane = 0; step != 0 && plane < planes && end_ - next_ < ranges_.size(); ++plane) {
+      const i64 lines = (bytes + cache_line_bytes - 1) / cache_line_bytes;
+      ranges_[end_++ % ranges_.size()] = {address + 2 * step + plane * plane_step, lines};
+      waiting_ += lines;
     }
   }
 
+  /// Requests a share of what waits.
+  void tick() {
+    ++ticks_;
+    for (i64 quota = share_; quota > 0 && next_ != end_;) {
+      auto& [address, lines] = ranges_[next_ % ranges_.size()];
+      const i64 count = std::min(quota, lines);
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the guess may lie outside any array
+      const auto* first = reinterpret_cast<const char*>(address);
+#pragma GCC unroll 4
+      for (i64 line = 0; line < count; ++line) __builtin_prefetch(first + line * cache_line_bytes);
+      address += count * cache_line_bytes;
+      quota -= count;
+      lines -= count;
+      if (lines == 0) ++next_;
+    }
+  }
+
+  /// The next row is taken to be like this one.
+  void end_row() { share_ = static_cast<int>(std::exchange(waiting_, 0)) / std::max(std::exchange(ticks_, 0), 1) + 1; }
+
  private:
-  std::uintptr_t last_ = 0;
+  struct Range {
+    std::uintptr_t address;
+    i64 lines;
+  };
+
+  std::array<Range, 32> ranges_{};
+  std::size_t next_ = 0;
+  std::size_t end_ = 0;
+  /// The lines noted, and the ticks, in this row.
+  i64 waiting_ = 0;
+  int ticks_ = 0;
+  int share_ = 0;
 };
 
 }  // namespace onepass::cpu

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/fold.hpp"
+#include "cpu/shifts.hpp"
 #include "ir/direct.hpp"
 
 namespace onepass::cpu {
@@ -10,6 +12,7 @@ namespace onepass::cpu {
 Fetch::Fetch(const plan::Kernel& kernel, const ir::Program& program, ir::Id load)
     : Access(kernel, program[load].imm[0]),
       direct(kernel.skeleton == plan::Skeleton::map && ir::is_direct(program, load)),
+      shifted(is_shifted(program[load])),
       keeps_columns(program[program[load].args[0]].varies == ir::by_column) {}
 
 Reader::Reader(const Fetch& fetch, const device::View& view, PixelScratch& scratch)
@@ -21,7 +24,8 @@ Reader::Reader(const Fetch& fetch, const device::View& view, PixelScratch& scrat
 
 std::byte* Reader::approach(i64 x, i64 y, i64 item, i64 count) {
   std::byte* first = fetch_.address(view_, x, y, item);
-  prefetcher_.follow(first, count * fetch_.pixel_bytes, plane_count(fetch_.format), view_.strides.plane);
+  scratch_.prefetcher.follow(trail_, first, count * fetch_.pixel_bytes, plane_count(fetch_.format),
+                             view_.strides.plane);
   return first;
 }
 
@@ -60,6 +64,26 @@ void Reader::read_run(const std::byte* first, const Rows& rows, int count) {
   for (int c = 0; c < fetch_.format.channels; ++c) {
     if (rows[c] != nullptr) fetch_.decode[c](first + c * view_.strides.plane, rows[c], count);
   }
+}
+
+void Reader::read_shifted(const std::byte* row, i32 x, i32 size, int border, const Rows& rows, int count) {
+  const i64 step = fetch_.pixel_bytes + view_.strides.gap;
+  const auto read_part = [&](int first, int last, const auto& read) {
+    if (first == last) return;
+    Rows part{};
+    for (int c = 0; c < fetch_.format.channels; ++c)
+      part[c] = rows[c] == nullptr ? nullptr : static_cast<std::byte*>(rows[c]) + i64{first} * fetch_.lane_bytes[c];
+    read(first, part, last - first);
+  };
+  const auto outside = [&](int first, const Rows& part, int lanes) {
+    read_strided([&](int i) { return row + fold_coordinate(x + first + i, size, border) * step; }, part, lanes);
+  };
+  const auto begin = static_cast<int>(std::clamp<i64>(-i64{x}, 0, count));
+  const auto end = static_cast<int>(std::clamp<i64>(i64{size} - x, begin, count));
+  read_part(0, begin, outside);
+  read_part(begin, end,
+            [&](int first, const Rows& part, int lanes) { read_run(row + (x + first) * step, part, lanes); });
+  read_part(end, count, outside);
 }
 
 const Reader::Columns& Reader::survey(const Places& at, int count, int picked_bytes) {

@@ -3,7 +3,6 @@
 
 #include "cpu/gather.hpp"
 #include "cpu/permutes.hpp"
-#include "cpu/prefetcher.hpp"
 
 namespace onepass::cpu {
 
@@ -13,9 +12,12 @@ struct Fetch : Access {
 
   /// Reads the strip's own columns, without computing them.
   bool direct;
+  /// Reads consecutive columns, which a border folds.
+  bool shifted;
   /// Whether each row of a strip reads the same columns.
   bool keeps_columns;
   std::array<ir::Id, max_parts> values{ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none};
+  std::array<int, max_parts> lane_bytes{};
   std::array<Convert, max_parts> decode{};
   /// For each channel, whether its row holds the stored elements as they are.
   std::array<bool, max_parts> plain{};
@@ -42,6 +44,8 @@ class Reader {
   /// These fill the rows of the channels that the fetch needs.
   void read_run(const std::byte* first, const Rows& rows, int count);
   void read(const Places& at, const Rows& rows, int count);
+  /// From column `x` on of the row that starts at `row`, with the columns folded into `size`.
+  void read_shifted(const std::byte* row, i32 x, i32 size, int border, const Rows& rows, int count);
 
   /// Copies whole pixels to `run`, from an array that has runs.
   void copy(const Places& at, std::byte* run, i64 plane_step, int count);
@@ -69,7 +73,7 @@ class Reader {
   /// The offset of the last whole word within an item's plane, or -1 if words cannot be gathered.
   i32 last_word_ = -1;
   std::optional<Columns> columns_;
-  Prefetcher prefetcher_;
+  Prefetcher::Trail trail_ = 0;
 };
 
 }  // namespace onepass::cpu

@@ -27,6 +27,9 @@ constexpr int block_bytes = 8 * sizeof(Bits);
 static_assert(block_bytes <= chain_bytes);
 using Kernel = void (*)(const Link*, void* const*, std::ptrdiff_t, Bits, Bits, Bits, Bits, Bits, Bits, Bits, Bits);
 
+/// Adding it rounds a small number, and leaves the integer in the low bits.
+constexpr f32 rounder = 0x1.8p23F;
+
 struct Position {
   void* const* rows;
   std::ptrdiff_t lane;
@@ -67,11 +70,13 @@ Link::Kernel kernel() {
 
 void end(const Link*, void* const*, std::ptrdiff_t, Bits, Bits, Bits, Bits, Bits, Bits, Bits, Bits) {}
 
-void run(const Link* chain, void* const* rows, int lanes, int lane_bytes) {
+HWY_FLATTEN void run(const Link* chain, void* const* rows, int lanes, int lane_bytes, Prefetcher& prefetcher) {
   const Bits zero = Zero(tag<u8>);
   const auto step = block_bytes >> (lane_bytes / 2);
-  for (std::ptrdiff_t lane = 0; lane < lanes; lane += step)
+  for (std::ptrdiff_t lane = 0; lane < lanes; lane += step) {
+    prefetcher.tick();
     reinterpret_cast<Kernel>(chain->kernel)(chain, rows, lane, zero, zero, zero, zero, zero, zero, zero, zero);
+  }
   // The compiler leaves this to the callee, and without it plain code runs several times as slowly.
   _mm256_zeroupper();
 }
@@ -142,9 +147,8 @@ struct Narrow {
   /// Has each lane's result in its low bits.
   static Bits whole(Bits v) {
     if constexpr (!std::is_same_v<From, f32>) return v;
-    // Adding 1.5 * 2^23 rounds, and leaves the integer there.
     const auto capped = Min(BitCast(tag<f32>, v), Set(tag<f32>, std::numeric_limits<To>::max()));
-    return BitCast(tag<u8>, Max(capped, Set(tag<f32>, std::numeric_limits<To>::min())) + Set(tag<f32>, 0x1.8p23F));
+    return BitCast(tag<u8>, Max(capped, Set(tag<f32>, std::numeric_limits<To>::min())) + Set(tag<f32>, rounder));
   }
 
   template <class Half>
@@ -276,7 +280,11 @@ struct Finder {
       case Op::floor: return unary([](V a) { return Floor(a); });
       case Op::round: return unary([](V a) { return Round(a) + Zero(tag<T>); });
       case Op::less_equal: return binary([](V a, V b) { return truth(a <= b); });
-      case Op::cast: return unary([](V a) { return NearestInt(a); });
+      case Op::cast:
+        if (!program[instruction.args[0]].facts.within(-0x1p22, 0x1p22))
+          return unary([](V a) { return NearestInt(a); });
+        return unary(
+            [](V a) { return BitCast(tag<i32>, a + Set(tag<T>, rounder)) - BitCast(tag<i32>, Set(tag<T>, rounder)); });
       case Op::min:
         if (orders_plainly(program, instruction)) return binary([](V a, V b) { return Min(a, b); });
         return binary([](V a, V b) { return IfThenElse(b == b, IfThenElse(a == b, a | b, Min(a, b)), a); });

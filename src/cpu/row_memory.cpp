@@ -141,6 +141,11 @@ void gather_words(void* words, const std::byte* image, const i32* x, const i32* 
     gather_vector(hn::CappedTag<i32, 1>(), static_cast<i32*>(words) + i, image, x + i, y + i, layout);
 }
 
+void repeat(i32* block, i32 value) {
+  const hn::CappedTag<i32, block_lanes> d;
+  for (std::size_t i = 0; i < block_lanes; i += Lanes(d)) StoreU(Set(d, value), d, block + i);
+}
+
 Spread survey(const i32* columns, int count) {
   const i32 offset = columns[count / 2] - count / 2;
   i32 lowest = columns[0];
@@ -162,6 +167,7 @@ Spread survey(const i32* columns, int count) {
 
 }  // namespace
 
+Repeat repeater() { return repeat; }
 Survey surveyor() { return survey; }
 GatherWords word_gatherer() { return gather_words; }
 
@@ -200,11 +206,13 @@ HWY_EXPORT(decoder);
 HWY_EXPORT(encoder);
 HWY_EXPORT(splitter);
 HWY_EXPORT(joiner);
+HWY_EXPORT(repeater);
 HWY_EXPORT(surveyor);
 HWY_EXPORT(word_gatherer);
 
 Convert find_decode(Type from, ir::Scalar to) { return HWY_DYNAMIC_DISPATCH(decoder)(from, to); }
 Convert find_encode(ir::Scalar from, Type to) { return HWY_DYNAMIC_DISPATCH(encoder)(from, to); }
+Repeat find_repeat() { return HWY_DYNAMIC_DISPATCH(repeater)(); }
 Survey find_survey() { return HWY_DYNAMIC_DISPATCH(surveyor)(); }
 GatherWords find_gather_words() { return HWY_DYNAMIC_DISPATCH(word_gatherer)(); }
 

@@ -46,6 +46,10 @@ using Join = void (*)(void* const* planes, void* pixels, int count);
 Split find_split(int element_bytes, int channels);
 Join find_join(int element_bytes, int channels);
 
+/// Sets one block, in stores as wide as the loads that follow, which would otherwise wait for all earlier stores.
+using Repeat = void (*)(i32* block, i32 value);
+Repeat find_repeat();
+
 struct Spread {
   i32 lowest;
   i32 highest;

@@ -63,23 +63,21 @@ void run_tiles(const Compiled& compiled, device::Bindings bindings) {
     return Tile{index / per_item, {x, y, std::min(step.width, size.width - x), std::min(step.height, size.height - y)}};
   };
   if (compiled.moves && compiled.moves->suits(bindings)) {
-    PerThread<Mover> movers(
-        [&] { return std::make_unique<Mover>(*compiled.moves, bindings); });
+    PerThread<Mover> movers([&] { return std::make_unique<Mover>(*compiled.moves, bindings); });
     return in_parallel(i64{0}, per_item * bindings.items, [&](i64 index) {
       const Tile tile = tile_at(index);
       movers.local()->move(tile.rect, tile.item);
     });
   }
 
-  PerThread<Worker> workers(
-      [&] { return std::make_unique<Worker>(compiled, bindings); });
+  PerThread<Worker> workers([&] { return std::make_unique<Worker>(compiled, bindings); });
   in_parallel(i64{0}, per_item * bindings.items, [&](i64 index) {
     const Tile tile = tile_at(index);
     Worker& worker = *workers.local();
     worker.begin_tile(tile, totals_of(index));
     skeletons.at(static_cast<std::size_t>(kernel.skeleton))(worker, tile);
-    worker.end_tile();
   });
+  for (const std::unique_ptr<Worker>& worker : workers) worker->flush_counts();
 
   if (accumulators == 0) return;
   in_parallel(i64{0}, bindings.items, [&](i64 item) {

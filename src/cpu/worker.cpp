@@ -21,7 +21,8 @@ void add_atomically(i64& count, i64 amount) { std::atomic_ref(count).fetch_add(a
 
 }  // namespace
 
-Worker::Worker(const Compiled& compiled, const device::Bindings& bindings) : compiled_(compiled), bindings_(bindings) {
+Worker::Worker(const Compiled& compiled, const device::Bindings& bindings)
+    : compiled_(compiled), bindings_(bindings), trails_(compiled.writers.size()) {
   for (const Code& code : compiled.stages) machines_.emplace_back(code, bindings, scratch_);
   machines_.back().borrows = !works_in_place(kernel(), bindings);
   if (!kernel().tables.outputs.empty()) tables_.emplace(compiled.tables, bindings, scratch_);
@@ -34,6 +35,7 @@ Worker::Worker(const Compiled& compiled, const device::Bindings& bindings) : com
 void Worker::begin_tile(const Tile& tile, std::span<Total> totals) {
   totals_ = totals;
   if (tile.item == item_) return;
+  flush_counts();
   item_ = tile.item;
   for (Machine& machine : machines_) machine.begin_item(item_);
   if (!tables_) return;
@@ -54,9 +56,9 @@ void Worker::aim(i64 x, i64 y) {
 void Worker::emit(i64 x, i64 y) {
   const std::span<void* const> outputs = machines_.back().outputs();
   const int lanes = machines_.back().lanes();
-  for (const Writer& writer : compiled_.writers) writer.write(bindings_, outputs, x, y, item_, lanes, scratch_);
-  for (std::size_t k = 0; k < prefetchers_.size(); ++k)
-    compiled_.writers[k].prefetch(bindings_, prefetchers_[k], x, y, item_, lanes);
+  for (std::size_t k = 0; k < trails_.size(); ++k)
+    compiled_.writers[k].write(bindings_, outputs, x, y, item_, lanes, scratch_, trails_[k]);
+  scratch_.prefetcher.end_row();
   for (std::size_t k = 0; k < totals_.size(); ++k) {
     totals_[k].add(outputs[kernel().accumulators[k].term], lanes, y * bindings_.size.width + x);
   }
@@ -79,7 +81,7 @@ void Worker::count_bins(std::span<void* const> outputs, int lanes) {
       }
       continue;
     }
-    u32* local = &counts_[std::size_t{bins} * channel];
+    i64* local = &counts_[std::size_t{bins} * channel];
 #pragma GCC unroll 8
     for (const u32 bin : row) {
       if (bin < bins) ++local[bin];
@@ -87,14 +89,14 @@ void Worker::count_bins(std::span<void* const> outputs, int lanes) {
   }
 }
 
-void Worker::end_tile() {
-  if (counts_.empty()) return;
+void Worker::flush_counts() {
+  if (counts_.empty() || item_ < 0) return;
   const int channels = kernel().histogram->channels;
   const std::size_t bins = counts_.size() / channels;
   for (int channel = 0; channel < channels; ++channel) {
     i64* result = counts_of(channel);
     for (std::size_t bin = 0; bin < bins; ++bin) {
-      if (const u32 count = std::exchange(counts_[channel * bins + bin], 0); count != 0)
+      if (const i64 count = std::exchange(counts_[channel * bins + bin], 0); count != 0)
         add_atomically(result[bin], count);
     }
   }
@@ -109,8 +111,9 @@ void Worker::finish_item(i64 item, std::span<const Total> totals) {
   machine.begin_item(item);
   machine.begin_strip(0, 1);
   machine.run_row(0, inputs);
+  Prefetcher::Trail trail = 0;
   for (const Writer& writer : compiled_.finish_writers)
-    writer.write(bindings_, machine.outputs(), 0, 0, item, 1, scratch_);
+    writer.write(bindings_, machine.outputs(), 0, 0, item, 1, scratch_, trail);
 }
 
 }  // namespace onepass::cpu

@@ -28,7 +28,8 @@ class Worker {
   void aim(i64 x, i64 y);
   /// Passes the last stage's row to the sinks.
   void emit(i64 x, i64 y);
-  void end_tile();
+  /// Adds what it has counted to the histogram.
+  void flush_counts();
 
   void finish_item(i64 item, std::span<const Total> totals);
 
@@ -42,11 +43,11 @@ class Worker {
   std::deque<Machine> machines_;
   std::optional<Machine> tables_;
   /// For each writer.
-  std::vector<Prefetcher> prefetchers_{compiled_.writers.size()};
+  std::vector<Prefetcher::Trail> trails_;
   i64 item_ = -1;
   std::span<Total> totals_;
-  /// The tile's histogram, unless it has more bins than a tile has pixels.
-  std::vector<u32> counts_;
+  /// The item's histogram so far, unless it has too many bins.
+  std::vector<i64> counts_;
 };
 
 // The skeletons.

@@ -29,19 +29,14 @@ void Writer::aim(const device::Bindings& bindings, Machine& machine, i64 x, i64 
   }
 }
 
-void Writer::prefetch(const device::Bindings& bindings, Prefetcher& prefetcher, i64 x, i64 y, i64 item,
-                      int count) const {
-  const device::View& view = bindings.buffers[buffer];
-  if (has_runs(view))
-    prefetcher.follow(address(view, x, y, item), i64{count} * pixel_bytes, plane_count(format), view.strides.plane);
-}
-
 void Writer::write(const device::Bindings& bindings, std::span<void* const> outputs, i64 x, i64 y, i64 item, int count,
-                   PixelScratch& scratch) const {
+                   PixelScratch& scratch, Prefetcher::Trail& trail) const {
   const device::View& view = bindings.buffers[buffer];
   std::byte* first = address(view, x, y, item);
   Rows planes;
   const bool runs = has_runs(view);
+  if (runs) scratch.prefetcher.follow(trail, first, i64{count} * pixel_bytes, plane_count(format), view.strides.plane);
+  scratch.prefetcher.tick();
   for (int c = 0; c < format.channels; ++c) {
     void* row = outputs[first_output_ + c];
     planes[c] = scratch.planes[c].data();

@@ -12,11 +12,9 @@ class Writer : Access {
 
   /// Has the machine compute its next row straight into the array, where it can.
   void aim(const device::Bindings& bindings, Machine& machine, i64 x, i64 y, i64 item) const;
-  /// Call it for each row, to have those after it prefetched.
-  void prefetch(const device::Bindings& bindings, Prefetcher& prefetcher, i64 x, i64 y, i64 item, int count) const;
   /// `outputs` has a row for each of the program's outputs.
   void write(const device::Bindings& bindings, std::span<void* const> outputs, i64 x, i64 y, i64 item, int count,
-             PixelScratch& scratch) const;
+             PixelScratch& scratch, Prefetcher::Trail& trail) const;
 
  private:
   int first_output_;

@@ -1,5 +1,7 @@
 // Sums and extremes over a rectangle. A task is one segment of rows, over one stretch of columns.
 
+#include <hwy/aligned_allocator.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -13,7 +15,21 @@
 namespace onepass::cpu {
 namespace {
 
-using Bytes = std::vector<std::byte>;
+/// Starts on a cache line, since a vector that straddles two takes twice as long.
+class Lines {
+ public:
+  void make_room(i64 bytes) {
+    if (bytes <= bytes_) return;
+    memory_ = hwy::AllocateAligned<std::byte>(bytes);
+    if (!memory_) throw std::bad_alloc();
+    bytes_ = bytes;
+  }
+  std::byte* data() const { return memory_.get(); }
+
+ private:
+  hwy::AlignedFreeUniquePtr<std::byte[]> memory_;
+  i64 bytes_ = 0;
+};
 
 class Slider {
  public:
@@ -32,13 +48,14 @@ class Slider {
     plane_ = plane;
     choose_columns();
     const i64 row_bytes = columns_ * pixel_bytes_;
+    const i64 pitch = round_up(row_bytes, HWY_ALIGNMENT);
     const i64 count = columns_ * channels_;
     const i64 top = rect.y - window_.above;
-    const auto suffix = [&](i64 row) { return &suffixes_[std::min(row, rect.height - 1) * row_bytes]; };
-    suffixes_.resize(rect.height * row_bytes);
-    prefix_.resize(row_bytes);
-    loaded_.resize(row_bytes);
-    for (Bytes& line : lines_) line.resize((rect.width + window_.width()) * pixel_bytes_);
+    const auto suffix = [&](i64 row) { return suffixes_.data() + std::min(row, rect.height - 1) * pitch; };
+    suffixes_.make_room(rect.height * pitch);
+    prefix_.make_room(row_bytes);
+    loaded_.make_room(row_bytes);
+    for (Lines& line : lines_) line.make_room((rect.width + window_.width()) * pixel_bytes_);
     if (is_constant()) load_colour();
 
     std::memcpy(suffix(window_.height()), row_at(top + window_.height() - 1), row_bytes);
@@ -119,12 +136,13 @@ class Slider {
     const int width = window_.width();
     for (int length = 1; length <= width; length *= 2) {
       const int taken = width & (length - 1);
-      if ((width & length) != 0 && taken == 0) std::memcpy(windows, runs, rect_.width * pixel_bytes_);
       if ((width & length) != 0 && taken != 0)
         rows_.combine(windows, runs + taken * pixel_bytes_, windows, rect_.width * channels_);
+      // The first run that is taken stays where it is, and the spare line replaces it.
+      std::byte* spare = (width & length) != 0 && taken == 0 ? std::exchange(windows, runs) : runs;
       if (2 * length > width) break;
       rows_.combine(runs, runs + length * pixel_bytes_, doubled, (rect_.width + width - 2L * length) * channels_);
-      std::swap(runs, doubled);
+      runs = std::exchange(doubled, spare);
     }
     const plan::Tensor& output = call_.outputs[0];
     rows_.finish(windows, output.row<std::byte>(y, item_, plane_) + rect_.x * pixel_step(output.shape),
@@ -144,12 +162,12 @@ class Slider {
   int plane_ = 0;
   i64 first_column_ = 0;
   i64 columns_ = 0;
-  Bytes suffixes_;
-  Bytes prefix_;
-  Bytes loaded_;
-  Bytes colour_row_;
-  Bytes colour_column_;
-  std::array<Bytes, 3> lines_;
+  Lines suffixes_;
+  Lines prefix_;
+  Lines loaded_;
+  std::vector<std::byte> colour_row_;
+  std::vector<std::byte> colour_column_;
+  std::array<Lines, 3> lines_;
 };
 
 void slide(const plan::Call& call) {
