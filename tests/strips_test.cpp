@@ -1,6 +1,8 @@
 // Rows long enough for the CPU's quick paths: whole vectors, chains that work in an array's own memory, and picks.
 #include <hwy/targets.h>
 
+#include "plan/plan.hpp"
+#include "plan/recompute.hpp"
 #include "support.hpp"
 
 namespace onepass::test {
@@ -101,6 +103,24 @@ TEST_P(Strips, PixelsAreGatheredAcrossRowsUpToTheLast) {
     expect_moved(input, "warp_affine matrix=[[1,1,-9],[1,0,-30]] inverse=true interpolation=nearest value=3", {70, 37},
                  [&](i64 x, i64 y, int c) { return input.bordered(x + y - 9, x - 30, c, Border::constant, 3); });
   }
+}
+
+TEST_P(Strips, StepsThatACpuStoresGiveTheSame) {
+  const Array input = upload(random_host(image_shape(Type::u8, 3, {90, 60})), stream());
+  const auto kernels = [&](const std::string& steps) {
+    const std::vector exprs{AnyExpr(input) | parse(steps)};
+    EXPECT_TRUE(same(evaluate(exprs)[0], evaluate(exprs, {.fuse = false})[0])) << steps;
+    return plan::make_plan(graph::Graph(exprs), true, plan::Recompute::dear).kernels.size();
+  };
+  EXPECT_EQ(kernels("gray | resize width=80 height=50"), 2);
+  EXPECT_EQ(kernels("gray | resize width=30 height=20"), 1);
+  EXPECT_EQ(kernels("flip | resize width=80 height=50"), 1);
+  EXPECT_EQ(kernels("gray | resize width=30 height=20 interpolation=cubic"), 2);
+  EXPECT_EQ(kernels("divide value=3 | dilate size=3"), 2);
+  EXPECT_EQ(kernels("dilate size=3 | divide value=3"), 2);
+  EXPECT_EQ(kernels("gray | exp"), 2);
+  EXPECT_EQ(kernels("gray | transpose"), 2);
+  EXPECT_EQ(kernels("add value=1 | divide value=3 | sum"), 1);
 }
 
 TEST_P(Strips, SumsOfTheLargestTermsStayExact) {

@@ -23,6 +23,8 @@ class SourceRows {
         held_(taps * row_bytes_ <= max_bytes ? taps : 1, std::numeric_limits<i64>::min()),
         memory_(held_.size() * row_bytes_) {}
 
+  bool holds_all(i64 taps) const { return std::ssize(held_) == taps; }
+
   /// Channel after channel.
   const std::byte* row(i64 y) {
     const i64 slot = (y % std::ssize(held_) + std::ssize(held_)) % std::ssize(held_);
@@ -55,6 +57,7 @@ class ComputedSums : public ColumnSums {
  public:
   ComputedSums(Worker& worker, i64 first, i64 span, ir::Scalar real)
       : weigh_(find_weigh(real)),
+        weigh_rows_(find_weigh_rows(real)),
         span_(span),
         channels_(std::ssize(worker.kernel().stages[0].program.outputs)),
         bytes_(ir::size_of(real)),
@@ -62,6 +65,7 @@ class ComputedSums : public ColumnSums {
         source_(worker.stage(0), first, span, channels_, bytes_, rows_.taps) {}
 
   void sum(i64 y, std::byte* sums) override {
+    if (source_.holds_all(rows_.taps)) return sum_at_once(y, sums);
     std::memset(sums, 0, span_ * channels_ * bytes_);
     for (i64 tap = 0; tap < rows_.taps; ++tap) {
       const std::byte* row = source_.row(rows_.starts[y] + tap);
@@ -72,7 +76,24 @@ class ComputedSums : public ColumnSums {
   }
 
  private:
+  void sum_at_once(i64 y, std::byte* sums) {
+    taps_.clear();
+    weights_.clear();
+    for (i64 tap = 0; tap < rows_.taps; ++tap) {
+      const std::byte* weight = rows_.weight(y, tap);
+      // A tap without weight is not part of the sum, even if it is infinite or NaN.
+      if ((bytes_ == sizeof(f32) ? *reinterpret_cast<const f32*>(weight) : *reinterpret_cast<const f64*>(weight)) == 0)
+        continue;
+      taps_.push_back(source_.row(rows_.starts[y] + tap));
+      weights_.insert(weights_.end(), weight, weight + bytes_);
+    }
+    weigh_rows_(sums, taps_, weights_.data(), static_cast<int>(span_ * channels_));
+  }
+
   Weigh weigh_;
+  WeighRows weigh_rows_;
+  std::vector<const void*> taps_;
+  std::vector<std::byte> weights_;
   i64 span_;
   i64 channels_;
   i64 bytes_;
@@ -136,7 +157,7 @@ class StoredSums : public ColumnSums {
   void sum(i64 y, std::byte* sums) override {
     for (i64 tap = 0; tap < rows_.taps; ++tap) {
       const i64 row = std::clamp<i64>(rows_.starts[y] + tap, 0, source_.size.height - 1);
-      taps_[tap] = reinterpret_cast<const u8*>(start_ + row * source_.view->strides.row);
+      taps_[tap] = start_ + row * source_.view->strides.row;
       std::memcpy(&weights_[tap], rows_.weight(y, tap), sizeof(f32));
     }
     Rows planes{};
@@ -152,7 +173,7 @@ class StoredSums : public ColumnSums {
   }
 
  private:
-  WeighBytes weigh_ = find_weigh_bytes();
+  WeighRows weigh_ = find_weigh_rows(ir::Scalar::u8);
   StoredBytes source_;
   Axis rows_;
   i64 channels_;
@@ -163,7 +184,7 @@ class StoredSums : public ColumnSums {
   i64 inside_;
   const std::byte* start_;
   std::vector<f32> packed_;
-  std::vector<const u8*> taps_;
+  std::vector<const void*> taps_;
   std::vector<f32> weights_;
 };
 

@@ -10,7 +10,16 @@ namespace {
 using ir::Id;
 using ir::Op;
 
-enum Output { x_output, y_output, item_output, kept_output, colour_output };
+enum Output { x_output, y_output, item_output, kept_output, row_kept_output, colour_output };
+
+/// The part of a condition that differs between lanes, and the part that holds for a whole row.
+std::array<Id, 2> split_condition(ir::Program& program, Id condition) {
+  const auto [a, b, c] = program[condition].args;
+  if (program[condition].op == Op::bit_and && program[a].varies == ir::by_column && program[b].varies == ir::by_row)
+    return {a, b};
+  program.code.push_back({.op = Op::constant, .type = ir::Scalar::boolean, .facts = {1, 1, true}});
+  return {condition, program.size() - 1};
+}
 
 }  // namespace
 
@@ -21,12 +30,12 @@ std::optional<Moves> Moves::find(const plan::Kernel& kernel) {
   }
   ir::Program program = kernel.stages[0].program;
   const std::vector<Id> channels = program.outputs;
-  const ir::Instruction& head = program[channels[0]];
+  const ir::Instruction head = program[channels[0]];
   const bool paints = head.op == Op::select;
   const Id first = paints ? head.args[1] : channels[0];
   if (program[first].op != Op::load) return std::nullopt;
   program.outputs.assign(program[first].args.begin(), program[first].args.end());
-  if (paints) program.outputs.push_back(head.args[0]);
+  if (paints) std::ranges::copy(split_condition(program, head.args[0]), std::back_inserter(program.outputs));
   for (int c = 0; c < std::ssize(channels); ++c) {
     const ir::Instruction& channel = program[channels[c]];
     if (paints && (channel.op != Op::select || channel.args[0] != head.args[0] ||
@@ -69,17 +78,24 @@ void Mover::move(const Rect& rect, i64 item) {
   for (i64 y = rect.y; y < rect.y + rect.height; ++y) {
     machine_.run_row(y);
     std::byte* run = moves_.result.address(view_, rect.x, y, item);
-    scratch_.prefetcher.follow(trail_, run, rect.width * moves_.result.pixel_bytes, plane_count(moves_.result.format),
-                               view_.strides.plane);
-    const auto* kept = outputs.size() > kept_output ? static_cast<const u8*>(outputs[kept_output]) : nullptr;
-    if (kept == nullptr || std::memchr(kept, 1, count) != nullptr) {
-      reader_.copy({coordinates(x_output), coordinates(y_output), coordinates(item_output)}, run, view_.strides.plane,
-                   count);
+    const bool paints = outputs.size() > kept_output;
+    if (paints && item != coloured_item_) spread_colour(item);
+    const auto* kept = paints ? static_cast<const u8*>(outputs[kept_output]) : nullptr;
+    if (paints && (coordinates(row_kept_output)[0] == 0 || std::memchr(kept, 1, count) == nullptr)) {
+      paint(run, 0, count);
+      continue;
     }
-    scratch_.prefetcher.tick();
-    scratch_.prefetcher.end_row();
-    if (kept != nullptr && item != coloured_item_) spread_colour(item);
-    if (kept != nullptr) paint(run, kept, count);
+    reader_.copy({coordinates(x_output), coordinates(y_output), coordinates(item_output)}, run, view_.strides.plane,
+                 count);
+    const auto next = [&](i64 lane, int value) {
+      const auto* found = paints ? static_cast<const u8*>(std::memchr(kept + lane, value, count - lane)) : nullptr;
+      return found != nullptr ? found - kept : count;
+    };
+    for (i64 first = next(0, 0); first < count;) {
+      const i64 last = next(first, 1);
+      paint(run, first, last);
+      first = next(last, 0);
+    }
   }
 }
 
@@ -97,18 +113,11 @@ void Mover::spread_colour(i64 item) {
   }
 }
 
-void Mover::paint(std::byte* run, const u8* kept, int count) const {
+void Mover::paint(std::byte* run, i64 first, i64 last) const {
   const Access& result = moves_.result;
-  const auto next = [&](i64 lane, int value) {
-    const auto* found = static_cast<const u8*>(std::memchr(kept + lane, value, count - lane));
-    return found != nullptr ? found - kept : count;
-  };
-  for (i64 first = next(0, 0), last = 0; first < count; first = next(last, 0)) {
-    last = next(first, 1);
-    for (i64 plane = 0; plane < plane_count(result.format); ++plane) {
-      std::memcpy(run + plane * view_.strides.plane + first * result.pixel_bytes,
-                  &scratch_.packed[plane * PixelScratch::plane_bytes], (last - first) * result.pixel_bytes);
-    }
+  for (i64 plane = 0; plane < plane_count(result.format); ++plane) {
+    std::memcpy(run + plane * view_.strides.plane + first * result.pixel_bytes,
+                &scratch_.packed[plane * PixelScratch::plane_bytes], (last - first) * result.pixel_bytes);
   }
 }
 

@@ -15,7 +15,8 @@ struct Moves {
 
   Fetch source;
   Access result;
-  /// Gives the source's x, y and item; then, with a colour, a byte that is 0 where that goes, and its channels.
+  /// Gives the source's x, y and item; then, with a colour, a byte that is 0 where that goes, a boolean that is false
+  /// if it fills the row, and its channels.
   Code places;
   Convert encode_colour;
 };
@@ -28,14 +29,13 @@ class Mover {
 
  private:
   void spread_colour(i64 item);
-  void paint(std::byte* run, const u8* kept, int count) const;
+  void paint(std::byte* run, i64 first, i64 last) const;
 
   const Moves& moves_;
   const device::View& view_;
   PixelScratch scratch_;
   Machine machine_;
   Reader reader_;
-  Prefetcher::Trail trail_ = 0;
   /// The item whose colour fills a strip of each plane, in the scratch memory.
   i64 coloured_item_ = -1;
 };

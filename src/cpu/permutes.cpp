@@ -129,19 +129,27 @@ ONEPASS_VBMI void look_up(const ByteTable& table, const u8* indices, u8* entries
   }
 }
 
-ONEPASS_VBMI void pick(std::span<const Pick> picks, const std::byte* row, std::span<void* const> planes,
-                       int element_bytes) {
-  for (std::size_t c = 0; c < planes.size(); ++c) {
-    auto* plane = static_cast<u8*>(planes[c]);
-    if (plane == nullptr) continue;
-    const __m512i offset = _mm512_set1_epi8(static_cast<char>(c * element_bytes));
-    for (const Pick& each : picks) {
-      const __m512i window[2]{_mm512_loadu_si512(row + each.window),
-                              _mm512_loadu_si512(row + each.window + vector_bytes)};
-      const __m512i places = _mm512_add_epi8(_mm512_load_si512(each.places.data()), offset);
-      _mm512_mask_storeu_epi8(plane + each.first, each.mask, permuted(window, places));
+template <int Channels>
+ONEPASS_VBMI void pick_channels(std::span<const Pick> picks, const std::byte* row, void* const* planes,
+                                int element_bytes) {
+  std::array<u8*, Channels> plane{};
+  for (int c = 0; c < Channels; ++c) plane[c] = static_cast<u8*>(planes[c]);
+  for (const Pick& each : picks) {
+    const __m512i window[2]{_mm512_loadu_si512(row + each.window),
+                            _mm512_loadu_si512(row + each.window + vector_bytes)};
+    __m512i places = _mm512_load_si512(each.places.data());
+    const i64 first = each.first;
+    const __mmask64 mask = each.mask;
+    for (int c = 0; c < Channels; ++c) {
+      _mm512_mask_storeu_epi8(plane[c] + first, mask, permuted(window, places));
+      places = _mm512_add_epi8(places, _mm512_set1_epi8(static_cast<char>(element_bytes)));
     }
   }
+}
+
+void pick(std::span<const Pick> picks, const std::byte* row, std::span<void* const> planes, int element_bytes) {
+  constexpr std::array by_channels{pick_channels<1>, pick_channels<2>, pick_channels<3>, pick_channels<4>};
+  by_channels.at(planes.size() - 1)(picks, row, planes.data(), element_bytes);
 }
 
 }  // namespace

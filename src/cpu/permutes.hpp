@@ -29,7 +29,7 @@ struct Permutes {
   Split (*find_split)(int element_bytes, int channels);
   Join (*find_join)(int element_bytes, int channels);
   void (*look_up)(const ByteTable& table, const u8* indices, u8* entries, int count);
-  /// From a row of pixels to a row for each channel that has one.
+  /// From a row of pixels to a row for each of its 1 to 4 channels.
   void (*pick)(std::span<const Pick> picks, const std::byte* row, std::span<void* const> planes, int element_bytes);
 };
 

@@ -66,24 +66,24 @@ void Reader::read_run(const std::byte* first, const Rows& rows, int count) {
   }
 }
 
-void Reader::read_shifted(const std::byte* row, i32 x, i32 size, int border, const Rows& rows, int count) {
-  const i64 step = fetch_.pixel_bytes + view_.strides.gap;
-  const auto read_part = [&](int first, int last, const auto& read) {
-    if (first == last) return;
+template <class Address>
+void Reader::read_around_run(const Address& pixel, int begin, int end, const Rows& rows, int count) {
+  const auto from = [&](i64 lane) {
     Rows part{};
     for (int c = 0; c < fetch_.format.channels; ++c)
-      part[c] = rows[c] == nullptr ? nullptr : static_cast<std::byte*>(rows[c]) + i64{first} * fetch_.lane_bytes[c];
-    read(first, part, last - first);
+      part[c] = rows[c] == nullptr ? nullptr : static_cast<std::byte*>(rows[c]) + lane * fetch_.lane_bytes[c];
+    return part;
   };
-  const auto outside = [&](int first, const Rows& part, int lanes) {
-    read_strided([&](int i) { return row + fold_coordinate(x + first + i, size, border) * step; }, part, lanes);
-  };
+  if (begin != 0) read_strided(pixel, rows, begin);
+  if (end != begin) read_run(pixel(begin), from(begin), end - begin);
+  if (end != count) read_strided([&](int i) { return pixel(end + i); }, from(end), count - end);
+}
+
+void Reader::read_shifted(const std::byte* row, i32 x, i32 size, int border, const Rows& rows, int count) {
+  const i64 step = fetch_.pixel_bytes + view_.strides.gap;
   const auto begin = static_cast<int>(std::clamp<i64>(-i64{x}, 0, count));
   const auto end = static_cast<int>(std::clamp<i64>(i64{size} - x, begin, count));
-  read_part(0, begin, outside);
-  read_part(begin, end,
-            [&](int first, const Rows& part, int lanes) { read_run(row + (x + first) * step, part, lanes); });
-  read_part(end, count, outside);
+  read_around_run([&](int i) { return row + fold_coordinate(x + i, size, border) * step; }, begin, end, rows, count);
 }
 
 const Reader::Columns& Reader::survey(const Places& at, int count, int picked_bytes) {
@@ -93,10 +93,8 @@ const Reader::Columns& Reader::survey(const Places& at, int count, int picked_by
   Columns& columns = *columns_;
   if (!at.in_one_row()) columns.first = columns.last = 0;
   if (!lasts) return columns;
-  // Copying a run and its few odd ends is quicker than picking, unless that leaves the channels to be split.
-  const int few = picked_bytes == fetch_.pixel_bytes && columns.last != 0 ? 64 : 0;
-  if (columns.uses < 2 && ++columns.uses == 2 && fetch_.permutes != nullptr &&
-      count - (columns.last - columns.first) > few) {
+  if (columns.uses < 2 && ++columns.uses == 2 && fetch_.permutes != nullptr && fetch_.format.channels <= 4 &&
+      !columns.is_nearly_run(count)) {
     columns.picks =
         plan_picks({at.x.values, static_cast<std::size_t>(count)}, view_.size.width, fetch_.pixel_bytes, picked_bytes);
   }
@@ -139,12 +137,12 @@ void Reader::read_words(const Places& at, const Rows& rows, int count) {
 }
 
 void Reader::read(const Places& at, const Rows& rows, int count) {
-  if (!fetch_.has_runs(view_))
-    return read_strided([&](int i) { return fetch_.address(view_, at.x[i], at.y[i], at.item[i]); }, rows, count);
+  const auto pixel = [&](int i) { return fetch_.address(view_, at.x[i], at.y[i], at.item[i]); };
+  if (!fetch_.has_runs(view_)) return read_strided(pixel, rows, count);
   if (last_word_ >= 0 && at.x.wide && at.y.wide && !at.item.wide) return read_words(at, rows, count);
   const Columns& columns = survey(at, count, fetch_.element_bytes);
-  if (columns.last - columns.first == count)
-    return read_run(fetch_.address(view_, at.x[0], at.y[0], at.item[0]), rows, count);
+  if (columns.is_nearly_run(count) && !fetch_.as_stored)
+    return read_around_run(pixel, columns.first, columns.last, rows, count);
   const Rows planes = planes_for(rows);
   if (!fetch_.is_interleaved()) {
     for (int c = 0; c < fetch_.format.channels; ++c) {

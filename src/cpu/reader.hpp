@@ -53,6 +53,8 @@ class Reader {
  private:
   /// What the columns of a strip allow.
   struct Columns : Spread {
+    bool is_nearly_run(int count) const { return last != 0 && count - (last - first) <= 32; }
+
     /// The rows that have read them.
     int uses = 0;
     std::vector<Pick> picks = {};
@@ -63,6 +65,9 @@ class Reader {
   void read_words(const Places& at, const Rows& rows, int count);
   template <class Address>
   void read_strided(const Address& pixel, const Rows& rows, int count);
+  /// The lanes from `begin` to `end` are a run, and the others are read one by one.
+  template <class Address>
+  void read_around_run(const Address& pixel, int begin, int end, const Rows& rows, int count);
   /// Where each channel's elements go first: to its row, or to scratch if they need decoding.
   Rows planes_for(const Rows& rows) const;
   void decode(const Rows& planes, const Rows& rows, int count) const;

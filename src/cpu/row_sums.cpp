@@ -1,4 +1,5 @@
 // Sums and extremes of a row, and the weighted sums of a resample.
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -176,11 +177,19 @@ struct NarrowRow {
   static Folds folds() { return {sum<double>, sum<i128>, extreme<false>, extreme<true>, Row<T>::find}; }
 };
 
-void weigh_bytes(f32* sums, std::span<const u8* const> rows, const f32* weights, int count) {
-  const hn::ScalableTag<f32> d;
-  const hn::RebindToSigned<decltype(d)> di;
-  const hn::Rebind<u8, decltype(d)> db;
+template <class T, class Real>
+void weigh_rows(void* sum_row, std::span<const void* const> rows, const void* weight_row, int count) {
+  auto* sums = static_cast<Real*>(sum_row);
+  const auto* weights = static_cast<const Real*>(weight_row);
+  const hn::ScalableTag<Real> d;
   const std::ptrdiff_t lanes = hn::Lanes(d);
+  const auto load = [&](const T* values) {
+    if constexpr (std::is_same_v<T, u8>) {
+      return ConvertTo(d, PromoteTo(hn::RebindToSigned<decltype(d)>(), LoadU(hn::Rebind<u8, decltype(d)>(), values)));
+    } else {
+      return LoadU(d, values);
+    }
+  };
   std::ptrdiff_t i = 0;
   // Without a fused multiply-add, Highway would round twice.
   for (; HWY_NATIVE_FMA && i + 4 * lanes <= count; i += 4 * lanes) {
@@ -188,8 +197,7 @@ void weigh_bytes(f32* sums, std::span<const u8* const> rows, const f32* weights,
     for (std::size_t tap = 0; tap < rows.size(); ++tap) {
       const auto weight = hn::Set(d, weights[tap]);
       const auto add = [&](auto total, int part) {
-        return hn::MulAdd(weight, hn::ConvertTo(d, hn::PromoteTo(di, hn::LoadU(db, rows[tap] + i + part * lanes))),
-                          total);
+        return hn::MulAdd(weight, load(static_cast<const T*>(rows[tap]) + i + part * lanes), total);
       };
       v0 = add(v0, 0);
       v1 = add(v1, 1);
@@ -201,14 +209,19 @@ void weigh_bytes(f32* sums, std::span<const u8* const> rows, const f32* weights,
     hn::StoreU(v2, d, sums + i + 2 * lanes);
     hn::StoreU(v3, d, sums + i + 3 * lanes);
   }
-  for (; i < count; ++i) {
-    sums[i] = 0;
-    for (std::size_t tap = 0; tap < rows.size(); ++tap)
-      sums[i] = std::fma(weights[tap], static_cast<f32>(rows[tap][i]), sums[i]);
+  std::fill(sums + i, sums + count, 0);
+  for (std::size_t tap = 0; tap < rows.size(); ++tap) {
+    const Real weight = weights[tap];
+    const auto* row = static_cast<const T*>(rows[tap]);
+    for (std::ptrdiff_t k = i; k < count; ++k) sums[k] = std::fma(weight, static_cast<Real>(row[k]), sums[k]);
   }
 }
 
-WeighBytes byte_weigher() { return weigh_bytes; }
+WeighRows row_weigher(ir::Scalar type) {
+  return type == ir::Scalar::u8    ? weigh_rows<u8, f32>
+         : type == ir::Scalar::f32 ? weigh_rows<f32, f32>
+                                   : weigh_rows<f64, f64>;
+}
 
 Folds folds(ir::Scalar type) {
   if (is_narrow(type)) return type == ir::Scalar::u8 ? NarrowRow<u8>::folds() : NarrowRow<i16>::folds();
@@ -233,11 +246,11 @@ namespace onepass::cpu {
 HWY_EXPORT(folds);
 HWY_EXPORT(square_folds);
 HWY_EXPORT(weigher);
-HWY_EXPORT(byte_weigher);
+HWY_EXPORT(row_weigher);
 
 Folds find_folds(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(folds)(type); }
 Folds find_square_folds(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(square_folds)(type); }
-WeighBytes find_weigh_bytes() { return HWY_DYNAMIC_DISPATCH(byte_weigher)(); }
+WeighRows find_weigh_rows(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(row_weigher)(type); }
 Weigh find_weigh(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(weigher)(type); }
 
 }  // namespace onepass::cpu

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/tabulate.hpp"
 #include "plan/tracer.hpp"
 
 namespace onepass::plan {
@@ -13,8 +14,27 @@ constexpr i64 recompute_budget = 120;
 constexpr int max_windows = 4;
 constexpr int max_window_words = 14;
 
+void classify_map(const ir::Program& program, Fused& fused) {
+  fused.transposes = std::ranges::any_of(program.code, [&](const ir::Instruction& each) {
+    return each.op == ir::Op::load && program[each.args[0]].varies == ir::by_row;
+  });
+  fused.computes = fused.transposes || std::ranges::any_of(program.code, [](const ir::Instruction& each) {
+                     return each.varies == ir::by_pixel && each.op != ir::Op::load && each.op != ir::Op::cast;
+                   });
+  fused.tabulates = !ir::tabulate(program).tables.outputs.empty();
+  fused.bytewise = std::ranges::all_of(program.outputs, [&](ir::Id output) {
+    const std::vector<bool> needed = reachable(program, {output});
+    int loads = 0;
+    for (ir::Id id = 0; id <= output; ++id) {
+      if (!needed[id] || program[id].op != ir::Op::load || program[id].varies == ir::uniform) continue;
+      if (++loads > 1 || !program[id].facts.within(0, 255)) return false;
+    }
+    return true;
+  });
+}
+
 /// Traces the node alone, to learn its own cost and how it reads its inputs.
-Fused measure(const graph::Graph& graph, int index) {
+Fused measure(const graph::Graph& graph, int index, Recompute recompute) {
   const graph::Node& node = graph[index];
   Fused fused;
   Kernel kernel;
@@ -43,6 +63,7 @@ Fused measure(const graph::Graph& graph, int index) {
     fused.cost.work += instruction.varies == ir::by_pixel ? 1 : 0;
     fused.sums_floats = fused.sums_floats || (instruction.op == ir::Op::sum && is_real(instruction.type));
   }
+  if (node.kind == Kind::map && recompute == Recompute::dear) classify_map(program, fused);
   if (node.kind == Kind::window) {
     fused.windows = 1;
     fused.window_words = graph[graph.inputs(index)[0]].shape.channels * (node.reach.above + node.reach.below) *
@@ -53,10 +74,11 @@ Fused measure(const graph::Graph& graph, int index) {
 
 class Planner {
  public:
-  Planner(const graph::Graph& graph, bool fuse) : graph_(graph), nodes_(graph.size()), readers_(graph.size()) {
+  Planner(const graph::Graph& graph, bool fuse, Recompute recompute)
+      : graph_(graph), recompute_(recompute), nodes_(graph.size()), readers_(graph.size()) {
     for (int index = 0; index < graph.size(); ++index) {
       const Kind kind = graph[index].kind;
-      if (graph[index].formula != nullptr) nodes_[index] = measure(graph, index);
+      if (graph[index].formula != nullptr) nodes_[index] = measure(graph, index, recompute);
       if (kind == Kind::opaque) store_inputs(index);
       if (kind == Kind::window || kind == Kind::resample || kind == Kind::loop) nodes_[index].anchor = index;
       nodes_[index].stored = !fuse || (kind != Kind::map && nodes_[index].anchor != index);
@@ -70,7 +92,8 @@ class Planner {
       Fused& node = nodes_[index];
       for (const Fused::Use& use : node.uses) {
         Fused& input = nodes_[use.node];
-        input.stored = input.stored || !affordable(node, use) || !shares_skeleton(index, use);
+        input.apart = input.apart || is_quicker_stored(index, use);
+        input.stored = input.stored || input.apart || !affordable(node, use) || !shares_skeleton(index, use);
         if (!input.stored) absorb(node, use);
       }
       // Two readers would each run the skeleton again.
@@ -85,6 +108,19 @@ class Planner {
       nodes_[input].stored = true;
       nodes_[index].uses.push_back({input, false});
     }
+  }
+
+  /// A table serves only a map over stored bytes, and a resample sums those more quickly than computed rows.
+  bool is_quicker_stored(int index, const Fused::Use& use) const {
+    if (recompute_ == Recompute::cheap || use.taps == 0) return false;
+    const Fused& input = nodes_[use.node];
+    const Kind kind = graph_[index].kind;
+    if (nodes_[index].tabulates && !input.bytewise) return true;
+    if (kind == Kind::map)
+      return !use.direct && (input.tabulates || ((use.taps > 1 || nodes_[index].transposes) && input.computes)) &&
+             !skips_most_pixels(graph_, index);
+    if (kind == Kind::resample) return input.computes && graph_[use.node].shape.type == Type::u8;
+    return input.tabulates && nodes_[index].anchor != Fused::none;
   }
 
   bool affordable(const Fused& node, const Fused::Use& use) const {
@@ -110,6 +146,9 @@ class Planner {
   void absorb(Fused& node, const Fused::Use& use) const {
     const Fused& input = nodes_[use.node];
     node.cost.work += use.taps * input.cost.work;
+    node.computes = node.computes || input.computes;
+    node.tabulates = node.tabulates || input.tabulates;
+    node.bytewise = node.bytewise && input.bytewise;
     node.cost.code += use.sites * input.cost.code;
     node.cost.argument_bytes += input.cost.argument_bytes;
     if (input.anchor == Fused::none) return;
@@ -122,12 +161,22 @@ class Planner {
   }
 
   const graph::Graph& graph_;
+  Recompute recompute_;
   std::vector<Fused> nodes_;
   std::vector<int> readers_;
 };
 
 }  // namespace
 
-std::vector<Fused> decide_fusion(const graph::Graph& graph, bool fuse) { return Planner(graph, fuse).decide(); }
+bool skips_most_pixels(const graph::Graph& graph, int index) {
+  const auto pixels = [&](int node) {
+    return graph[node].shape.width * graph[node].shape.height * graph[node].shape.items;
+  };
+  return !graph.inputs(index).empty() && pixels(index) <= pixels(graph.inputs(index)[0]) / 8;
+}
+
+std::vector<Fused> decide_fusion(const graph::Graph& graph, bool fuse, Recompute recompute) {
+  return Planner(graph, fuse, recompute).decide();
+}
 
 }  // namespace onepass::plan

@@ -1,7 +1,7 @@
 // Decides which nodes are stored and which are computed inside their readers.
 #pragma once
 
-#include "graph/graph.hpp"
+#include "plan/recompute.hpp"
 
 namespace onepass::plan {
 
@@ -30,9 +30,18 @@ struct Fused {
   };
 
   bool stored = false;
+  /// Whether its readers must be in later kernels, even those that read only their own pixel.
+  bool apart = false;
   /// The window, resample or loop whose skeleton must surround this node.
   int anchor = none;
   bool sums_floats = false;
+  /// Where recomputing is dear: whether it, with all that is inside it, does more than move and convert pixels along
+  /// rows; whether a table can stand for part of it; and whether each of its channels is a function of one byte.
+  bool computes = false;
+  bool tabulates = false;
+  bool bytewise = false;
+  /// Whether its own rows read columns.
+  bool transposes = false;
   Cost cost;
   /// For a window: how many are fused up to here, and the 32-bit words that they hold for each column.
   int windows = 0;
@@ -40,6 +49,6 @@ struct Fused {
   std::vector<Use> uses;
 };
 
-std::vector<Fused> decide_fusion(const graph::Graph& graph, bool fuse);
+std::vector<Fused> decide_fusion(const graph::Graph& graph, bool fuse, Recompute recompute);
 
 }  // namespace onepass::plan

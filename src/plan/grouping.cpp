@@ -92,7 +92,8 @@ class Grouper {
     return std::ranges::all_of(reached, [&](const Reached& need) {
       const Kind kind = graph_[need.first].kind;
       const int producer = result_.group_of[need.first];
-      return producer < group || (producer == group && need.second && kind != Kind::part && kind != Kind::histogram);
+      return producer < group || (producer == group && need.second && !fused_[need.first].apart && kind != Kind::part &&
+                                  kind != Kind::histogram);
     });
   }
 

@@ -35,8 +35,10 @@ void assign_slots(Plan& plan, const graph::Graph& graph) {
 
 }  // namespace
 
-Plan make_plan(const graph::Graph& graph, bool fuse) {
-  const std::vector<Fused> fused = decide_fusion(graph, fuse);
+Plan make_plan(const graph::Graph& graph, bool fuse) { return make_plan(graph, fuse, Recompute::cheap); }
+
+Plan make_plan(const graph::Graph& graph, bool fuse, Recompute recompute) {
+  const std::vector<Fused> fused = decide_fusion(graph, fuse, recompute);
   const Grouping grouping = group_nodes(graph, fused, fuse);
   Plan plan;
   for (int group = 0; group < std::ssize(grouping.groups); ++group) {

@@ -56,6 +56,15 @@ Sorted merged_range(int first, int last, const List& list) {
   return merged(earlier, merged_range(middle + 1, last, list));
 }
 
+Value middle_of(const Value& a, const Value& b, const Value& c) { return max(min(a, b), min(max(a, b), c)); }
+
+/// Of three sorted rows of three, in fewer comparisons than merging them takes.
+Value middle_of(const Sorted& a, const Sorted& b, const Sorted& c) {
+  const Value low = max(max(a[0], b[0]), c[0]);
+  const Value high = min(min(a[2], b[2]), c[2]);
+  return middle_of(low, high, middle_of(a[1], b[1], c[1]));
+}
+
 Pixel median_formula(Scope& scope) {
   const graph::Reach reach = scope.reach();
   const Type type = scope.format().type;
@@ -64,6 +73,10 @@ Pixel median_formula(Scope& scope) {
       return merged_range(-reach.left, reach.right,
                           [&](int dx) { return Sorted{sort_key(scope.tap(c, dx, dy), type)}; });
     };
+    if (reach.left + reach.right == 2 && reach.above + reach.below == 2) {
+      const std::array rows{row(-reach.above), row(1 - reach.above), row(reach.below)};
+      return from_sort_key(middle_of(rows[0], rows[1], rows[2]), type);
+    }
     const Sorted earlier = merged_range(-reach.above, reach.below - 1, row);
     const Sorted all = merged(earlier, row(reach.below));
     return from_sort_key(all[all.size() / 2], type);
