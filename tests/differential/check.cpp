@@ -127,7 +127,7 @@ std::string fault_in(const Recipe& recipe, const Stream& stream) try {
   const std::vector<Host> expected = Trial(dense, cpu, 1).results({.fuse = false});
   const Trial trial(recipe, stream, 2);
   const std::vector<Host> actual = trial.results({});
-  const std::string fault = difference(actual, expected);
+  std::string fault = difference(actual, expected);
   if (fault.empty()) return difference_in_last_item(dense, expected, cpu);
   if (!rounds_its_own_way(trial.exprs(), stream.device())) return fault;
   // Later steps can magnify a rounding error without bound, so no tolerance would hold.
