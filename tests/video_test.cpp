@@ -1,4 +1,5 @@
 #include <atomic>
+#include <numeric>
 #include <thread>
 
 #include "base/element.hpp"
@@ -182,6 +183,24 @@ TEST_P(Video, TypedFramesBorrowPitchedPlanes) {
   EXPECT_EQ(floats.size(), (Size{5, 3}));
   EXPECT_EQ(
       explain(Frame<YuvFormat::i422>({9, 9}, stream()) | from_yuv<YuvFormat::i422>(hd) | letterbox({4, 4})).kernels, 1);
+}
+
+TEST_P(Video, AnEvenFrameOfHalvedChromaTakesOnePass) {
+  const Host picture = random_host(image_shape(Type::u8, 3, {70, 6}));
+  const AnyExpr input(upload(picture, stream()));
+  for (const std::string target : {"nv12", "nv12 planes=true", "i420 planes=true", "p010"}) {
+    const AnyExpr frame = input | parse("to_yuv matrix=bt709 range=limited format=" + target);
+    EXPECT_EQ(explain(std::array{frame}).kernels, 1) << target;
+  }
+  // Into a view that skips columns, and with a statistic of the same frame.
+  const AnyExpr frame = input | parse("to_yuv matrix=bt709 range=limited format=nv12");
+  const Host expected = evaluate({frame | parse("copy")})[0];
+  const Array spaced = Array::zeros(image_shape(Type::u8, 1, {140, 9}), stream()).every(0, 70, 2);
+  run_into(stream(), std::array{spaced}, std::array{frame});
+  EXPECT_TRUE(same(download(spaced, stream()), expected));
+  const std::vector<Host> both = evaluate({frame, frame | parse("sum")});
+  EXPECT_TRUE(same(both[0], expected));
+  EXPECT_EQ(both[1].values[0], std::reduce(expected.values.begin(), expected.values.end()));
 }
 
 TEST_P(Video, BadFramesAreRefused) {

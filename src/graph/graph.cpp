@@ -87,7 +87,7 @@ std::string Graph::key() const {
     append_to_key(key, node.kind, static_cast<const Format&>(node.shape));
     if (node.kind == Kind::source) continue;
     append_to_key(key, node.step.data(), node.formula, node.before, node.body, node.options, node.reach,
-                  node.replicates, node.reads_once, static_cast<int>(node.inputs.size()));
+                  node.replicates, node.reads_once, node.blocks, static_cast<int>(node.inputs.size()));
     append_to_key(key, node.structure.size());
     key += node.structure;
     if (node.kind == Kind::opaque)

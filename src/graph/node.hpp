@@ -58,6 +58,17 @@ struct Reach {
   int below = 0;
 };
 
+/// How many of a map's pixels belong to each 2x2 block of its input 0, whose sides are even. If the map is stored,
+/// `before` gives all of them at once, row by row. Planes of different sizes then come from one pass.
+enum class Blocks : std::uint8_t {
+  none,
+  one_pixel,
+  /// Of one channel.
+  two_rows,
+  /// Likewise, and a third row in a plane below the others.
+  three_rows,
+};
+
 struct Part {
   std::string_view name;
   Type type;
@@ -102,6 +113,7 @@ struct Node {
   bool updates_last_input = false;
   /// Whether a loop reads each pixel of its inputs once in all, so that computing them inside it costs nothing more.
   bool reads_once = false;
+  Blocks blocks = Blocks::none;
   /// For a filter that is not a window: how far from a pixel its result looks, so that it can run in tiles.
   std::optional<Reach> halo = {};
   Reach reach = {};

@@ -23,7 +23,7 @@ std::string describe(const Plan& plan, const graph::Graph& graph) {
         fmt::format("kernel {} ({}{}{}): {}\n", k + 1, skeletons.at(static_cast<std::size_t>(kernel.skeleton)),
                     kernel.accumulators.empty() ? "" : ", reduce", kernel.histogram ? ", histogram" : "", kernel.steps);
     for (const Buffer& buffer : kernel.buffers) {
-      if (graph[buffer.node].table) continue;
+      if (graph[buffer.node].table || buffer.block_row != 0) continue;
       text += fmt::format("  {} {}: {}\n", buffer.written ? "writes" : "reads ", names[buffer.node],
                           to_string(graph[buffer.node].shape));
     }

@@ -52,6 +52,13 @@ class Grouper {
     return node;
   }
 
+  bool same_loops(int first, int second) {
+    const auto in_blocks = [&](int node) { return graph_[node].blocks != graph::Blocks::none; };
+    if (!in_blocks(first) && !in_blocks(second))
+      return class_of(domain_of(graph_, first)) == class_of(domain_of(graph_, second));
+    return in_blocks(first) && in_blocks(second) && graph_.inputs(first)[0] == graph_.inputs(second)[0];
+  }
+
   /// What is computed inside `root`, and the stored nodes that it needs.
   std::set<Reached> reach_from(int root) const {
     std::set<Reached> reached;
@@ -79,8 +86,7 @@ class Grouper {
   bool fits(int node, int index) {
     const Group& group = result_.groups[index];
     const auto is_histogram = [&](int member) { return graph_[member].kind == Kind::histogram; };
-    return graph_[group.members.front()].kind != Kind::opaque &&
-           class_of(domain_of(graph_, group.members.front())) == class_of(domain_of(graph_, node)) &&
+    return graph_[group.members.front()].kind != Kind::opaque && same_loops(group.members.front(), node) &&
            !(fused_[node].sums_floats && group.anchor != Fused::none) &&
            !(is_histogram(node) && std::ranges::any_of(group.members, is_histogram)) &&
            group.cost.code + fused_[node].cost.code <= kernel_budget.code &&

@@ -5,6 +5,7 @@
 #include "ir/direct.hpp"
 #include "ir/retime.hpp"
 #include "ir/tabulate.hpp"
+#include "plan/blocks.hpp"
 #include "plan/tracer.hpp"
 
 namespace onepass::plan {
@@ -114,10 +115,20 @@ class Lowering {
     return buffer;
   }
 
-  Store add_store(int node, std::span<const ir::Value> channels, Pixel& outputs) {
-    const Store store{written_buffer(node), static_cast<int>(outputs.size())};
-    for (const ir::Value& value : channels) outputs.push_back(cast(value, ir::stored_as(graph_[node].shape.type)));
+  Store add_store(int buffer, std::span<const ir::Value> channels, Pixel& outputs) const {
+    const Store store{buffer, static_cast<int>(outputs.size())};
+    const ir::Scalar stored = ir::stored_as(kernel_.buffers[buffer].format.type);
+    for (const ir::Value& value : channels) outputs.push_back(cast(value, stored));
     return store;
+  }
+
+  void add_block_stores(int node, const Pixel& block, Pixel& outputs) {
+    const Format format = block_format(graph_[node]);
+    for (int row = 0; row < rows_of(graph_[node].blocks); ++row) {
+      kernel_.buffers.push_back({node, format, true, row});
+      const auto channels = std::span(block).subspan(std::size_t{format.channels} * row, format.channels);
+      kernel_.stores.push_back(add_store(static_cast<int>(kernel_.buffers.size()) - 1, channels, outputs));
+    }
   }
 
   /// The last stage, which feeds the stores, the accumulators and the histogram.
@@ -132,14 +143,16 @@ class Lowering {
       if (node.kind == Kind::part) {
         const Pixel parts = stage.value(graph_.inputs(member)[0], at);
         const std::size_t channels = node.shape.channels;
-        kernel_.finish_stores.push_back(
-            add_store(member, std::span(parts).subspan(node.options.get<int>() * channels, channels), totals));
+        kernel_.finish_stores.push_back(add_store(
+            written_buffer(member), std::span(parts).subspan(node.options.get<int>() * channels, channels), totals));
       } else if (node.kind == Kind::histogram) {
         const Pixel bins = stage.value(member, at);
         kernel_.histogram = {written_buffer(member), static_cast<int>(outputs.size()), static_cast<int>(bins.size())};
         outputs.insert(outputs.end(), bins.begin(), bins.end());
+      } else if (node.blocks != graph::Blocks::none) {
+        add_block_stores(member, stage.trace(member, node.before, at), outputs);
       } else {
-        kernel_.stores.push_back(add_store(member, stage.value(member, at), outputs));
+        kernel_.stores.push_back(add_store(written_buffer(member), stage.value(member, at), outputs));
       }
     }
     const auto per_pixel = std::ssize(outputs);

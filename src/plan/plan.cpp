@@ -20,14 +20,14 @@ void assign_slots(Plan& plan, const graph::Graph& graph) {
   std::vector<int> free_slots;
   for (const Kernel& kernel : plan.kernels) {
     for (const Buffer& buffer : kernel.buffers) {
-      if (!buffer.written || is_result[buffer.node]) continue;
+      if (!buffer.written || is_result[buffer.node] || buffer.block_row != 0) continue;
       if (free_slots.empty()) free_slots.push_back(plan.slots++);
       slot_of[buffer.node] = free_slots.back();
       plan.temporaries.push_back({buffer.node, free_slots.back()});
       free_slots.pop_back();
     }
     for (const Buffer& buffer : kernel.buffers) {
-      if (slot_of[buffer.node] != no_slot && last_user[buffer.node] == &kernel)
+      if (slot_of[buffer.node] != no_slot && last_user[buffer.node] == &kernel && buffer.block_row == 0)
         free_slots.push_back(slot_of[buffer.node]);
     }
   }

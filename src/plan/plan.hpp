@@ -27,6 +27,8 @@ struct Buffer {
   int node;
   Format format;
   bool written = false;
+  /// For a node that is stored in blocks, each row of a block is a buffer of its own, with a pixel per block.
+  int block_row = 0;
 };
 
 struct Param {

@@ -8,6 +8,7 @@
 #include "base/shape.hpp"
 #include "device/buffer.hpp"
 #include "graph/scope.hpp"
+#include "plan/blocks.hpp"
 #include "runtime/overlap.hpp"
 #include "runtime/trace_range.hpp"
 
@@ -165,6 +166,7 @@ std::optional<device::Bindings> Job::bindings_of(std::size_t index, const std::v
   }
   bindings.params.reserve(kernel.params.size());
   for (const plan::Param& param : kernel.params) bindings.params.push_back(number_at(graph_[param.node], param.slot));
+  walk_blocks(kernel, graph_, bindings);
   const auto has_gap = [](const device::View& view) { return view.strides.gap != 0; };
   if (std::ranges::any_of(bindings.buffers, has_gap)) walk_along_memory(kernel, bindings);
   return bindings;

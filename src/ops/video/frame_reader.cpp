@@ -16,15 +16,15 @@ Value FrameReader::block(int component, const Column& column, const Value& row, 
   const int down = shift_y - (component == 0 ? 0 : layout_.shift_y);
   const int columns = 1 << std::max(across, 0);
   const int count = columns << std::max(down, 0);
+  // Past the frame's end the edge repeats.
+  const auto inside = [&](const Value& position, Slot of_luma, Slot of_chroma) {
+    return whole_blocks_ ? position : fold(position, size(component == 0 ? of_luma : of_chroma));
+  };
   const auto tap = [&](int k) {
-    // Past the frame's end the edge repeats.
-    const Column x =
-        across <= 0
-            ? Column{column.value, column.shift - across}
-            : Column{fold(column.member(across, k % columns), size(component == 0 ? width_slot : chroma_width_slot))};
+    const Column x = across <= 0 ? Column{column.value, column.shift - across}
+                                 : Column{inside(column.member(across, k % columns), width_slot, chroma_width_slot)};
     const Value y = down <= 0 ? Column{row, -down}.get()
-                              : fold(Column{row}.member(down, k / columns),
-                                     size(component == 0 ? height_slot : chroma_height_slot));
+                              : inside(Column{row}.member(down, k / columns), height_slot, chroma_height_slot);
     return sample(component, x, y);
   };
   if (count == 1) return tap(0);

@@ -22,8 +22,9 @@ class FrameReader {
  public:
   enum Slot { width_slot, height_slot, chroma_width_slot, chroma_height_slot, slots };
 
-  FrameReader(Scope& scope, YuvFormat format, bool contiguous)
-      : scope_(scope), layout_(layout_of(format)), contiguous_(contiguous) {}
+  /// With `whole_blocks`, no block crosses the frame's edge.
+  FrameReader(Scope& scope, YuvFormat format, bool contiguous, bool whole_blocks)
+      : scope_(scope), layout_(layout_of(format)), contiguous_(contiguous), whole_blocks_(whole_blocks) {}
 
   Value size(Slot slot) const { return assume(scope_.number(slot, Scalar::i32), 1, max_image_side); }
 
@@ -40,6 +41,7 @@ class FrameReader {
   Scope& scope_;
   const YuvLayout& layout_;
   bool contiguous_;
+  bool whole_blocks_;
 };
 
 }  // namespace onepass::ops

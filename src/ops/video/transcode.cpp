@@ -10,7 +10,7 @@ namespace {
 
 constexpr SampleMap identity{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
 
-enum class Output : u8 { first_plane, chroma, all_planes };
+enum class Output : u8 { first_plane, chroma, first_chroma, second_chroma, all_planes };
 
 struct Spec {
   YuvFormat from;
@@ -23,17 +23,18 @@ struct Spec {
 
 class FrameWriter {
  public:
-  explicit FrameWriter(Scope& scope)
+  FrameWriter(Scope& scope, bool whole_blocks)
       : scope_(scope),
         spec_(scope.options<Spec>()),
         layout_(layout_of(spec_.to)),
-        source_(scope, spec_.from, spec_.contiguous_source) {}
+        source_(scope, spec_.from, spec_.contiguous_source, whole_blocks) {}
 
   Pixel pixel() const {
     const Value& x = scope_.x();
     const Value& y = scope_.y();
     if (spec_.output == Output::all_planes) return {stacked_planes()};
     if (spec_.output == Output::chroma) return {chroma(0, {x}, y), chroma(1, {x}, y)};
+    if (spec_.output != Output::first_plane) return {chroma(spec_.output == Output::first_chroma ? 0 : 1, {x}, y)};
     switch (layout_.packing) {
       case YuvPacking::pixels:
         return with_opaque_alpha(scope_, per_channel(3, [&](int c) { return sample(c, {x}, y); }));
@@ -50,6 +51,17 @@ class FrameWriter {
       }
       default: return {sample(0, {x}, y)};
     }
+  }
+
+  /// For graph::Blocks.
+  Pixel block() const {
+    if (spec_.output != Output::first_plane && spec_.output != Output::all_planes) return pixel();
+    Pixel values = per_channel(4, [&](int k) {
+      return sample(0, {Column{scope_.x()}.member(1, k % 2)}, Column{scope_.y()}.member(1, k / 2));
+    });
+    for (int place = 0; place < 2 && spec_.output == Output::all_planes; ++place)
+      values.push_back(chroma(place, {scope_.x()}, scope_.y()));
+    return values;
   }
 
  private:
@@ -163,8 +175,11 @@ AnyExpr transcode(std::string_view step, const SourceFrame& source, const Sample
   u16 weights = 0;
   for (std::size_t k = 0; k < map.size(); ++k) weights |= custom || (map.at(k) != 0 && map != identity) ? 1 << k : 0;
   const Size source_chroma = chroma_size(layout_of(source.format), source.size);
+  const YuvLayout& layout = layout_of(target.format);
+  const bool in_blocks = layout.shift_y == 1 && source.size.width % 2 == 0 && source.size.height % 2 == 0 &&
+                         source.planes[0].shape().size() == source.size && (target.planes || layout.planes() == 2);
   const auto node = [&](Output output, Size size, int channels) {
-    Draft draft(step, Kind::map, source.planes[0], [](Scope& scope) { return FrameWriter(scope).pixel(); });
+    Draft draft(step, Kind::map, source.planes[0], [](Scope& scope) { return FrameWriter(scope, false).pixel(); });
     for (const AnyExpr& plane : std::span(source.planes).subspan(1)) draft.add_input(plane);
     draft.node.numbers = {Number{1} * source.size.width, Number{1} * source.size.height,
                           Number{1} * source_chroma.width, Number{1} * source_chroma.height};
@@ -172,16 +187,27 @@ AnyExpr transcode(std::string_view step, const SourceFrame& source, const Sample
     draft.resize(size);
     draft.set_channels(channels, target.order);
     draft.node.shape.type = target.type;
+    if (in_blocks) {
+      draft.node.before = [](Scope& scope) { return FrameWriter(scope, true).block(); };
+      draft.node.blocks = output == Output::all_planes    ? graph::Blocks::three_rows
+                          : output == Output::first_plane ? graph::Blocks::two_rows
+                                                          : graph::Blocks::one_pixel;
+    }
     return draft.finish(Spec{source.format, target.format, source.is_contiguous(), output, weights});
   };
-  const YuvLayout& layout = layout_of(target.format);
   const std::vector<Shape> shapes = plane_shapes(target.format, source.size, target.type);
   if (layout.planes() > 1 && !target.planes) {
     return node(Output::all_planes, {source.size.width, contiguous_rows(layout, source.size)}, 1);
   }
   std::vector planes{node(Output::first_plane, shapes[0].size(), shapes[0].channels + (target.alpha ? 1 : 0))};
-  if (layout.planes() > 1) planes.push_back(node(Output::chroma, shapes[1].size(), 2));
-  if (layout.planes() > 2) planes = {planes[0], channel_of(planes[1], 0), channel_of(planes[1], 1)};
+  if (layout.planes() == 2) planes.push_back(node(Output::chroma, shapes[1].size(), 2));
+  if (layout.planes() == 3 && in_blocks) {
+    for (const Output output : {Output::first_chroma, Output::second_chroma})
+      planes.push_back(node(output, shapes[1].size(), 1));
+  } else if (layout.planes() == 3) {
+    const AnyExpr chroma = node(Output::chroma, shapes[1].size(), 2);
+    planes.insert(planes.end(), {channel_of(chroma, 0), channel_of(chroma, 1)});
+  }
   return frame_of(target.format, planes);
 }
 
