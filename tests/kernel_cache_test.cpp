@@ -42,6 +42,19 @@ TEST(KernelSource, EveryVariantOfEverySkeletonCompiles) {
   }
 }
 
+// With an initialiser for each value, NVRTC would never finish these.
+TEST(KernelSource, DeepFormulasCompile) {
+  if (!has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed";
+  for (const auto& [type, steps] :
+       {std::pair{Type::u16, "equalize"}, {Type::i64, "gamma curve=srgb | gamma curve=srgb"}}) {
+    const plan::Plan plan = plan_for(image_shape(type, 2, {8, 8}), steps);
+    for (const plan::Kernel& kernel : plan.kernels) {
+      if (kernel.skeleton == plan::Skeleton::opaque) continue;
+      EXPECT_FALSE(cuda::compile(cuda::write_source(kernel, cuda::choose_tiling(kernel), {}), 90).empty());
+    }
+  }
+}
+
 class DiskCache : public testing::Test {
  protected:
   TemporaryFolder folder;

@@ -89,7 +89,8 @@ void DiskCache::evict() const {
   std::ranges::sort(entries, std::greater());
   std::uintmax_t kept = 0;
   for (const auto& [seconds, nanoseconds, bytes, path] : entries) {
-    if ((kept += bytes) > max_bytes_) unlink(path.c_str());
+    kept += bytes;
+    if (kept > max_bytes_) unlink(path.c_str());
   }
 }
 

@@ -72,6 +72,12 @@ std::string_view type_name(Scalar type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
+// NVRTC follows each variable's initialiser back through those that it names, in a time that is exponential in the
+// length of a formula. It does not follow assignments.
+std::string definition(std::string_view type, std::string_view name, std::string_view value) {
+  return fmt::format("      {0} {1}; {1} = {2};\n", type, name, value);
+}
+
 bool is_immediate(const Instruction& instruction) {
   return instruction.op == Op::constant || instruction.op == Op::param || instruction.op == Op::item;
 }

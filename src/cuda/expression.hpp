@@ -11,6 +11,8 @@ namespace onepass::cuda {
 using Namer = std::function<std::string(ir::Id)>;
 
 std::string_view type_name(ir::Scalar type);
+/// A line that gives a new variable its value.
+std::string definition(std::string_view type, std::string_view name, std::string_view value);
 
 /// Constants, params and the item need no variable: their expressions serve as names.
 bool is_immediate(const ir::Instruction& instruction);

@@ -81,7 +81,8 @@ std::string FetchWriter::load_run(std::size_t index, const Namer& name) const {
                         : fmt::format("Column(clamp_index({}, {}))", each, width);
   }
   return fmt::format(
-      "    run{}.load(row_of<{}>(a.buffers[{}], {}, {}, {}), {}, {}, Column({}), [&](int i) {{ return {}; }});\n",
+      "    run{0}.load(row_of<{1}>(a.buffers[{2}], {3}, {4}, {5}), {6}, {7}, Column({8}),\n"
+      "              [&](int i) {{ return {9}; }}, bytes_ahead(a.buffers[{2}], {4}, rows_ahead));\n",
       index, name_of(format_of(run.load).type), load.imm[0], name(load.args[2]), name(load.args[1]), plane_of(run.load),
       width, fmt::join(conditions, " && "), first, each);
 }

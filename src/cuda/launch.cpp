@@ -57,7 +57,7 @@ class ListLaunch : public device::Task {
   ListLaunch(const Gpu& gpu, Handle function, std::vector<Packed> runs)
       : gpu_(gpu), function_(function), runs_(std::move(runs)) {
     // Runs of like size then share a launch, which leaves few blocks idle.
-    std::ranges::stable_sort(runs_, std::greater(), [](const Packed& run) { return run.shape().grid; });
+    std::ranges::sort(runs_, std::greater(), [](const Packed& run) { return run.shape().grid; });
     for (const Packed& run : runs_) {
       ticket_bytes_ += run.ticket_bytes();
       partial_bytes_ += run.partial_bytes();

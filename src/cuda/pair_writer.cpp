@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cuda/expression.hpp"
 #include "ir/retime.hpp"
 
 namespace onepass::cuda {
@@ -53,8 +54,8 @@ std::string PairWriter::body() const {
   for (const Id id : streaming_order(program_)) {
     if (!paired_[id]) continue;
     const auto& [op, type, args, imm, facts, varies] = program_[id];
-    values += fmt::format(
-        "      const Pair p{} = {};\n", id,
+    values += definition(
+        "Pair", fmt::format("p{}", id),
         op == Op::input
             ? fmt::format("Pair(in[{0}][left + i + {1}], in[{0}][left + i + {1} + pixels / 2])", imm[0], imm[1])
         : op == Op::delay ? fmt::format("held{}[i]", id)

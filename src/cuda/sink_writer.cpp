@@ -147,9 +147,8 @@ std::string write_once(const plan::Kernel& kernel, const ir::Program& program, c
   const Namer name = [&](Id id) { return fmt::format("{}{}", prefix, id); };
   std::string text;
   for (Id id = 0; id < program.size(); ++id) {
-    text +=
-        fmt::format("      const {} {} = {};\n", type_name(program[id].type), name(id),
-                    program[id].op == Op::input ? input(program[id].imm[0]) : expression(kernel, program, id, name));
+    text += definition(type_name(program[id].type), name(id),
+                       program[id].op == Op::input ? input(program[id].imm[0]) : expression(kernel, program, id, name));
   }
   return text;
 }

@@ -48,7 +48,8 @@ SkeletonText window_text(const plan::Kernel& kernel, const Tiling& tiling) {
   std::string chain = "Source<Stage0>";
   for (std::size_t stage = 1; stage < kernel.stages.size(); ++stage)
     chain = fmt::format("Window<{}, Stage{}>", chain, stage);
-  return {constant("left_lanes", tiling.left_lanes) + constant("storing_lanes", tiling.storing_lanes) + texts::window,
+  return {constant("left_lanes", tiling.left_lanes) + constant("storing_lanes", tiling.storing_lanes) +
+              constant("prefetched_rows", tiling.prefetched_rows) + texts::window,
           fmt::format("run_windows<{}>", chain)};
 }
 
@@ -57,8 +58,7 @@ SkeletonText resample_text(const plan::Kernel& kernel, const Tiling& tiling) {
   const bool finite = std::ranges::all_of(source.outputs, [&](ir::Id id) { return source[id].facts.whole; });
   return {constant("column_starts", kernel.columns.starts) + constant("column_weights", kernel.columns.weights) +
               constant("row_starts", kernel.rows.starts) + constant("row_weights", kernel.rows.weights) +
-              constant("tile_span", tiling.tile_span) + constant("taps_in_flight", tiling.taps_in_flight) +
-              constant("finite_source", finite ? 1 : 0) + texts::resample,
+              constant("tile_span", tiling.tile_span) + constant("finite_source", finite ? 1 : 0) + texts::resample,
           "Resample<Stage0, Stage1>::run"};
 }
 

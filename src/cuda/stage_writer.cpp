@@ -25,7 +25,7 @@ constexpr std::string_view stage_template = R"(struct Stage{index} {{
   INLINE void begin(const Arguments& a, int own_item) {{
     item = own_item;
 {begin}  }}
-  INLINE void fetch(const Arguments& a, Column x, int y) {{
+  INLINE void fetch(const Arguments& a, Column x, int y, int rows_ahead = 0) {{
 {fetch}  }}
   template <class In, class Out>
   INLINE void compute(const Arguments& a, Column x, int y, const In& in, Out& out, int count) {{
@@ -154,7 +154,7 @@ class StageWriter {
     std::string text;
     for (Id id = 0; id < program_.size(); ++id) {
       if (needed[id] && program_[id].varies != ir::uniform) {
-        text += fmt::format("    const {} v{} = {};\n", type_of(id), id, value(id, scalar));
+        text += definition(type_of(id), scalar(id), value(id, scalar));
       }
     }
     return text + fetch_.body(scalar);
@@ -173,7 +173,7 @@ class StageWriter {
       text += "    UNROLLED(i, pixels) {\n";
       for (const Id id : stretch.values) {
         text += escapes_[id] ? fmt::format("      v{}[i] = {};\n", id, value(id, name_))
-                             : fmt::format("      const {} v{} = {};\n", type_of(id), id, value(id, name_));
+                             : definition(type_of(id), name_(id), value(id, name_));
       }
       if (&stretch == &stretches_.back()) text += hand_over();
       text += "    }\n";

@@ -85,8 +85,10 @@ int widest_run(const plan::Kernel& kernel, const Profile& profile, int limit) {
   // A window spreads the cost of its neighbours over the run, so it wants a long one whatever the type.
   if (kernel.skeleton == Skeleton::window) pixels = limit;
   pixels = std::min(pixels, limit);
+  // A loop pays for addresses and borders in each turn.
+  const int max_code = kernel.skeleton == Skeleton::loop ? 2 * max_unrolled_code : max_unrolled_code;
   while (pixels > 1 && (pixels * widest > max_run_bytes || pixels * profile.loaded_bytes > 3 * max_run_bytes ||
-                        pixels * profile.code > max_unrolled_code || pixels * profile.held_words > max_held_words)) {
+                        pixels * profile.code > max_code || pixels * profile.held_words > max_held_words)) {
     pixels /= 2;
   }
   return pixels;
@@ -95,9 +97,11 @@ int widest_run(const plan::Kernel& kernel, const Profile& profile, int limit) {
 void tile_map(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
   // Neighbouring lanes should gather from neighbouring memory, which long runs prevent.
   int limit = profile.gathers > 0 || kernel.skeleton == Skeleton::loop ? 4 : vector_bytes;
+  // Each lane of a transposition's row reads another row, so those are few, and make up for it with longer runs.
+  if (profile.transposes) limit = 8;
   if (profile.slants && profile.loaded_bytes == 0) limit = 1;
   tiling.pixels = kernel.sums_floats() ? 4 : widest_run(kernel, profile, limit);
-  if (profile.transposes && !kernel.sums_floats()) tiling.block_columns = 8;
+  if (profile.transposes && !kernel.sums_floats()) tiling.block_columns = 4;
   if (profile.gathers > 0) tiling.max_turns = profile.transposes ? 2 : 6;
   if (!kernel.tables.outputs.empty()) tiling.max_turns = 8;
 }
@@ -114,6 +118,8 @@ void tile_windows(Tiling& tiling, const plan::Kernel& kernel, const Profile& pro
       static_cast<int>(std::bit_ceil(static_cast<unsigned>(ceil_div(std::max(left, right), max_halo_lanes))));
   tiling.threads = warp_lanes;
   tiling.pixels = std::max(least, widest_run(kernel, profile, profile.gathers > 0 ? 4 : 8));
+  // With longer runs a warp has enough bytes in flight already.
+  if (tiling.pixels * pixel_step(kernel.buffers[0].format) <= vector_bytes) tiling.prefetched_rows = 3;
   tiling.left_lanes = static_cast<int>(ceil_div(left, tiling.pixels));
   tiling.storing_lanes = warp_lanes - tiling.left_lanes - static_cast<int>(ceil_div(right, tiling.pixels));
 }
@@ -127,8 +133,6 @@ void tile_resample(Tiling& tiling, const plan::Kernel& kernel, const Profile& pr
   const int column_bytes = real_bytes * static_cast<int>(source.outputs.size());
   tiling.pixels = std::max(vector_bytes / real_bytes, widest_run(kernel, profile, column_bytes == 4 ? 8 : 4));
   tiling.tile_span = std::min(max_span, tile_bytes / (resample_rows * column_bytes) / 8 * 8);
-  const int run_cost = tiling.pixels * std::max(static_cast<int>(profile.code), profile.loaded_bytes);
-  tiling.taps_in_flight = std::clamp(96 / std::max(run_cost, 1), 1, 2);
 }
 
 std::vector<int> alignments_for(const plan::Kernel& kernel, const Tiling& tiling) {
@@ -160,7 +164,7 @@ Tiling choose_tiling(const plan::Kernel& kernel) {
     case Skeleton::resample: tile_resample(tiling, kernel, profile); break;
     default: tile_map(tiling, kernel, profile); break;
   }
-  if (kernel.counts()) tiling.max_turns = 32;
+  if (kernel.counts()) tiling.max_turns = 128;
   tiling.alignments = alignments_for(kernel, tiling);
   return tiling;
 }

@@ -16,9 +16,10 @@ struct Tiling {
   /// For windows: the lanes that only feed others, and those that store.
   int left_lanes = 0;
   int storing_lanes = 0;
-  /// For resamples: the source columns in shared memory, and the source rows loaded at once.
+  /// For windows: how far below the row that is loaded another is brought into the cache, if any.
+  int prefetched_rows = 0;
+  /// For resamples: the source columns in shared memory.
   int tile_span = 0;
-  int taps_in_flight = 0;
   /// For each buffer, the alignment that its runs can use: 1 if it has none.
   std::vector<int> alignments;
 };

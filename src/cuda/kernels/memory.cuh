@@ -15,6 +15,11 @@ INLINE T* row_of(const BufferArgument& buffer, int item, int y, int plane = 0) {
                               static_cast<u32>(y) * buffer.row);
 }
 
+/// The bytes from row y to the one that is `rows` below it, or 0 if there is none.
+INLINE i64 bytes_ahead(const BufferArgument& buffer, int y, int rows) {
+  return rows != 0 && y + rows < buffer.height ? rows * buffer.row : 0;
+}
+
 // In assembly, because the compiler otherwise takes the sum apart and rebuilds it for each channel.
 template <int Channels, class T>
 INLINE T* pixel_of(T* row, int x) {
@@ -90,15 +95,21 @@ struct Run {
     }
   }
 
-  /// From column `first` if the run is `contiguous`, else pixel i from `column(i)`.
+  /// From column `first` if the run is `contiguous`, else pixel i from `column(i)`. The run that lies `ahead` bytes on
+  /// is brought into the cache.
   template <class X, class Column>
-  INLINE void load(const T* row, X width, bool contiguous, X first, Column column) {
+  INLINE void load(const T* row, X width, bool contiguous, X first, Column column, i64 ahead = 0) {
     if (bytes % 4 == 0 && __builtin_expect(contiguous, true)) {
       constexpr int margin = (2 + bytes / Pixels) / (bytes / Pixels);
-      load_words(pixel_of<Channels>(row, first), first < margin || first + Pixels + margin > width);
+      const T* start = pixel_of<Channels>(row, first);
+      load_words(start, first < margin || first + Pixels + margin > width);
+      if (ahead != 0) asm volatile("prefetch.global.L2 [%0];" : : "l"(reinterpret_cast<const char*>(start) + ahead));
     } else {
+      // A border may branch, which must not come between the loads.
+      decltype(column(0)) columns[Pixels];
+      UNROLLED(i, Pixels) columns[i] = column(i);
       UNROLLED(i, Pixels) {
-        const T* pixel = pixel_of<Channels>(row, column(i));
+        const T* pixel = pixel_of<Channels>(row, columns[i]);
         UNROLLED(c, Channels) put(i * Channels + c, pixel[c]);
       }
     }

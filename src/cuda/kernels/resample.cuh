@@ -31,26 +31,17 @@ struct Resample {
     Real sum[pixels];
   };
 
-  static INLINE void sum_column(const Arguments& a, const Source& source, const Axis<Real>& rows, int x, int y,
+  static INLINE void sum_column(const Arguments& a, Source source, const Axis<Real>& rows, int x, int y,
                                 Sums (&sums)[channels]) {
     const int start = rows.start(y);
     const Real* weights = rows.weights_at(y);
 #pragma unroll 1
-    for (int first = 0; first < rows.taps(); first += taps_in_flight) {
-      Source taps[taps_in_flight];
-      Real weight[taps_in_flight];
-      UNROLLED(k, taps_in_flight) {
-        if (k != 0 && first + k >= rows.taps()) break;
-        taps[k] = source;
-        taps[k].fetch(a, x, start + first + k);
-        weight[k] = rows.weight(weights, first + k);
-      }
-      UNROLLED(k, taps_in_flight) {
-        if (k != 0 && first + k >= rows.taps()) break;
-        Real value[channels][pixels];
-        taps[k].compute(a, x, start + first + k, value, value, 0);
-        UNROLLED(c, channels) UNROLLED(i, pixels) sums[c].sum[i] = weighted(weight[k], value[c][i], sums[c].sum[i]);
-      }
+    for (int tap = 0; tap < rows.taps(); ++tap) {
+      source.fetch(a, x, start + tap);
+      const Real weight = rows.weight(weights, tap);
+      Real value[channels][pixels];
+      source.compute(a, x, start + tap, value, value, 0);
+      UNROLLED(c, channels) UNROLLED(i, pixels) sums[c].sum[i] = weighted(weight, value[c][i], sums[c].sum[i]);
     }
   }
 

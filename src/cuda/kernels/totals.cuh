@@ -95,10 +95,16 @@ INLINE bool combine_blocks(Totals& totals, const Frame& frame, int item) {
   }
   if (!__syncthreads_or(last)) return false;
   totals = {};
-  for (u32 block = thread_index(); block < blocks; block += threads) {
-    Packed other;
-    UNROLLED(k, words) other.word[k] = __ldcg(partials + k * blocks + block);
-    totals.merge(bit_cast<Totals>(other));
+  // The whole GPU waits for these loads, so several are in flight.
+  constexpr int in_flight = words <= 2 ? 4 : words <= 4 ? 2 : 1;
+#pragma unroll 1
+  for (u32 first = thread_index(); first < blocks; first += in_flight * threads) {
+    Packed others[in_flight];
+    UNROLLED(turn, in_flight) {
+      UNROLLED(k, words)
+      others[turn].word[k] = __ldcg(partials + k * blocks + lesser(first + turn * threads, blocks - 1));
+    }
+    UNROLLED(turn, in_flight) if (first + turn * threads < blocks) totals.merge(bit_cast<Totals>(others[turn]));
   }
   combine_threads(totals);
   return thread_index() == 0;

@@ -2,6 +2,7 @@
 // neighbouring columns from the lanes beside it. Its outer lanes only feed the others.
 
 /// The first stage, which applies the border itself. It fetches a row ahead, so the load runs behind the windows' work.
+/// One load a warp is too few to keep memory busy, so it also has later rows of its band brought into the cache.
 template <class Stage>
 struct Source {
   static constexpr int pixels = Stage::pixels;
@@ -9,14 +10,16 @@ struct Source {
   using Output = typename Stage::Output;
   Stage stage;
   Output out[channels][pixels];
+  int end;
 
-  INLINE void start(const Arguments& a, int item, int x, int y) {
+  INLINE void start(const Arguments& a, int item, int x, int y, int bottom) {
+    end = bottom;
     stage.begin(a, item);
     stage.fetch(a, x, y);
   }
   INLINE void provide(const Arguments& a, int x, int y) {
     stage.compute(a, x, y, out, out, 0);
-    stage.fetch(a, x, y + 1);
+    stage.fetch(a, x, y + 1, y + 1 + prefetched_rows < end ? prefetched_rows : 0);
   }
 };
 
@@ -31,11 +34,11 @@ struct Window {
   /// The row that the next step yields. It starts early by the window's height, to fill the registers.
   int row;
 
-  INLINE void start(const Arguments& a, int item, int x, int y) {
+  INLINE void start(const Arguments& a, int item, int x, int y, int bottom) {
     const int first = clamp_index(y, a.frame.height);
     stage.begin(a, item);
     row = first - Stage::above - Stage::below;
-    upstream.start(a, item, x, first - Stage::above);
+    upstream.start(a, item, x, first - Stage::above, bottom + Stage::below);
   }
 
   INLINE void step(const Arguments& a, int x, int count) {
@@ -92,7 +95,7 @@ INLINE void run_windows(const Arguments& a) {
   const int count = stores ? not_negative(lesser(width - x, pixels)) : 0;
 
   Windows windows{};
-  windows.start(a, item_of(a), x, top);
+  windows.start(a, item_of(a), x, top, bottom);
 #pragma unroll 1
   while (windows.row < bottom) windows.step(a, x, windows.row >= top ? count : 0);
   windows.stage.end(a);

@@ -30,10 +30,10 @@ struct Blend {
   Value weights;
   Value differences;
 
-  void add(Scope& scope, const Value& difference, const Value& squared_distance) {
+  /// `nearness` is the log to base 2 of the weight in space.
+  void add(Scope& scope, const Value& difference, const Value& nearness) {
     const Value scaled = difference * scope.number(value_slot, difference.type());
-    const Value weight = falloff(fma(-scaled, scaled, squared_distance * scope.number(space_slot, difference.type())),
-                                 size_of(scope.format().type) == 1);
+    const Value weight = falloff(fma(-scaled, scaled, nearness), size_of(scope.format().type) == 1);
     weights = weights + weight;
     differences = fma(weight, difference, differences);
   }
@@ -52,7 +52,9 @@ Pixel window_formula(Scope& scope) {
     Blend blend{scope.constant(real, 1), scope.constant(real, 0)};
     for (int dy = -reach.above; dy <= reach.below; ++dy) {
       for (int dx = -reach.left; dx <= reach.right; ++dx) {
-        if (dx != 0 || dy != 0) blend.add(scope, cast(scope.tap(c, dx, dy), real) - centre, dx * dx + dy * dy);
+        if (dx == 0 && dy == 0) continue;
+        blend.add(scope, cast(scope.tap(c, dx, dy), real) - centre,
+                  (dx * dx + dy * dy) * scope.number(space_slot, real));
       }
     }
     return blend.mean_around(centre, type);
@@ -91,11 +93,10 @@ Pixel blend_taps(Scope& scope) {
     auto [centre, blend] = blend_of(scope, c);
     for (const LoopTap& tap : taps) {
       const Value dx = cast(tap.column - scope.number(left_slot, Scalar::i32), real);
-
-      Blend added = blend;
-      added.add(scope, cast(tap.pixel[c], real) - centre, fma(dx, dx, dy * dy));
-      blend = {select(tap.counts, added.weights, blend.weights),
-               select(tap.counts, added.differences, blend.differences)};
+      const Value difference = cast(tap.pixel[c], real) - centre;
+      // A tap past the window has next to no weight, but that would still let in an infinity or a NaN.
+      blend.add(scope, is_integer(scope.format().type) ? difference : select(tap.counts, difference, 0),
+                select(tap.counts, fma(dx, dx, dy * dy) * scope.number(space_slot, real), -ir::infinite));
     }
     state.insert(state.end(), {centre, blend.weights, blend.differences});
   }

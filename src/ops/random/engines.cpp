@@ -24,11 +24,10 @@ constexpr i64 max_sobol_dimensions = 20000;
 Value low_word(const Value& wide) { return cast(wide, Scalar::i32); }
 Value high_word(const Value& wide) { return cast(wide >> 32, Scalar::i32); }
 
-/// The unsigned product. It is formed less 2^63, which keeps it within an i64.
+/// The unsigned product, which wraps into an i64's sign.
 RandomBits times(const Value& word, i64 multiplier) {
-  constexpr i64 top_bit = std::numeric_limits<i32>::min();
-  const Value product = cast(word ^ top_bit, Scalar::i64) * multiplier + ((i64{1} << 32) - multiplier) * top_bit;
-  return {high_word(product) ^ top_bit, low_word(product)};
+  const Value product = (cast(word, Scalar::i64) & 0xffffffff) * multiplier;
+  return {high_word(product), low_word(product)};
 }
 
 /// The first two words of Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
