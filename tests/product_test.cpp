@@ -1,3 +1,5 @@
+#include "plan/product.hpp"
+
 #include <complex>
 #include <random>
 
@@ -205,6 +207,14 @@ TEST_P(Products, CorrelationStepsOverTheValidArea) {
   const Matrix<i32> m(2, 3, std::vector{1, 2, 3, 4, 5, 6}, stream());
   EXPECT_THAT(run(stream(), m | correlate(Operand::matrix({{1}, {10}}), {2, 1})).to_host(stream()),
               ElementsAre(41, 63));
+}
+
+TEST(BlasNumbers, AreAlignedAsComplexOnes) {
+  const std::array<plan::BlasNumber, 2> numbers{plan::BlasNumber(1), plan::BlasNumber(2)};
+  for (const plan::BlasNumber& number : numbers) {
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(number.address_for(Type::f32)) % 8, 0);
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(number.address_for(Type::f64)) % 16, 0);
+  }
 }
 
 }  // namespace

@@ -40,8 +40,9 @@ class BlasNumber {
   }
 
  private:
-  std::array<f32, 2> narrow_;
-  std::array<f64, 2> wide_;
+  // As cuComplex and cuDoubleComplex are: cuBLAS reads them with aligned loads.
+  alignas(8) std::array<f32, 2> narrow_;
+  alignas(16) std::array<f64, 2> wide_;
 };
 
 /// c = alpha * a * b + beta * c, where a is m by k and b is k by n.

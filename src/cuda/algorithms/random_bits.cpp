@@ -23,8 +23,9 @@ class Generators {
   void generate(const plan::Call& call, int device, Handle stream) {
     const Key key{device, call.options.get<CurandEngine>()};
     std::unique_ptr<Kept> kept = take(key);
-    if (!kept) kept = std::make_unique<Kept>(key.second);
-    check(driver().event_synchronize(kept->done.handle()), "wait for a random generator");
+    if (kept) check(driver().event_synchronize(kept->done.handle()), "wait for a random generator");
+    // A new seed does not take this engine back to its start.
+    if (!kept || key.second == CurandEngine::mtgp32) kept = std::make_unique<Kept>(key.second);
     kept->generator.set_stream(stream);
     kept->generator.generate(call);
     kept->done.record(stream);
