@@ -200,6 +200,9 @@ void Npp::add_pointwise(Peer& peer) {
   };
   peer["min_max_index"] = [this](int k) { min_max(gray(k)); };
   peer["mean_stddev"] = [this](int k) { moments(gray(k)); };
+  peer["integral"] = [this](int k) {
+    check_npp(nppiIntegral_8u32s_C1R_Ctx(gray(k), w_, out<int>(k), 4 * (w_ + 1), size_, 0, cx_));
+  };
   peer["histogram"] = [this](int k) {
     check_npp(nppiHistogramEven_8u_C1R_Ctx(gray(k), w_, size_, out<int>(0), 257, 0, 256, scratch(), cx_));
   };
@@ -208,6 +211,10 @@ void Npp::add_pointwise(Peer& peer) {
 void Npp::add_geometry(Peer& peer) {
   const int step = 3 * w_;
   const NppiRect all = npp_rect(size_);
+  peer["demosaic"] = [=, this](int k) {
+    check_npp(
+        nppiCFAToRGB_8u_C1C3R_Ctx(gray(k), w_, size_, all, out(k), step, NPPI_BAYER_GRBG, NPPI_INTER_UNDEFINED, cx_));
+  };
   peer["pad"] = [=, this](int k) {
     check_npp(nppiCopyConstBorder_8u_C3R_Ctx(rgb(k), step, {w_ - 32, size_.height - 32}, out(k), step, size_, 16, 16,
                                              bar_colour.data(), cx_));

@@ -116,6 +116,7 @@ void add_pointwise(Calls& calls, const Data& d) {
   calls["min_index_f32"] = [&, extremes](Buffers&, int k) { extremes(mat(d.real[k])); };
   calls["min_max_index"] = [&, extremes](Buffers&, int k) { extremes(mat(d.gray[k])); };
   calls["mean_stddev"] = [&](Buffers& t, int k) { cv::meanStdDev(mat(d.gray[k]), t.a, t.b); };
+  calls["integral"] = [&](Buffers& t, int k) { cv::integral(mat(d.gray[k]), t.out[k], CV_32S); };
   calls["histogram"] = [&](Buffers& t, int k) {
     cv::calcHist(std::vector{mat(d.gray[k])}, {0}, cv::noArray(), t.a, {256}, {0, 256});
   };
@@ -125,6 +126,7 @@ void add_geometry(Calls& calls, const Data& d) {
   const auto resize_by = [&](int mode) {
     return [&, mode](Buffers& t, int k) { cv::resize(mat(d.rgb[k]), t.out[k], cv_size(d.scaled(2, 3)), 0, 0, mode); };
   };
+  calls["demosaic"] = [&](Buffers& t, int k) { cv::demosaicing(mat(d.gray[k]), t.out[k], cv::COLOR_BayerGB2RGB_EA); };
   calls["pad"] = [&](Buffers& t, int k) {
     const cv::Mat inner = mat(d.rgb[k])(cv::Rect({0, 0}, cv_size(d.size) - cv::Size(32, 32)));
     cv::copyMakeBorder(inner, t.out[k], 16, 16, 16, 16, cv::BORDER_CONSTANT | cv::BORDER_ISOLATED,

@@ -76,6 +76,7 @@ std::vector<Workload> single_steps(const Data& d) {
   step("resize_area", 20, shrink_bytes, shrink(Interpolation::area));
   step("warp_affine", 29, 6, on(d.rgb, warp_affine({{top.begin(), top.end()}, {bottom.begin(), bottom.end()}})));
   step("remap", 48, 14, on(d.rgb, remap(d.map_x, d.map_y)));
+  step("demosaic", 14.5, 4, on(d.gray, demosaic(BayerPattern::grbg)));
   step("gaussian_5", 11, 2, on(d.gray, gaussian(1.1, {.size = 5})));
   step("gaussian_15", 25, 2, on(d.gray, gaussian(2.6, {.size = 15})));
   step("box_15", 15, 2, on(d.gray, box(15)));
@@ -89,6 +90,7 @@ std::vector<Workload> single_steps(const Data& d) {
   step("min_max_index", 5.5, 1, on(d.gray, min_max_index()));
   step("mean_stddev", 4.5, 1, on(d.gray, mean_stddev()));
   step("histogram", 5.2, 1, on(d.gray, histogram(256, 0, 256)));
+  step("integral", 30, 5, on(d.gray, parse("integral type=i32 wrap=true")));
   return steps;
 }
 

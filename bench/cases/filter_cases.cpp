@@ -23,7 +23,8 @@ std::vector<Case> linear() {
        .npp = NPP_BORDERED(nppiFilterBorder_8u_C1R_Ctx, u8, u8, c.upload(countdown<i32>(9)), {3, 3}, {1, 1}, 45),
        .tolerance = 1},
       {.name = "filter_device_i16",
-       .steps = "filter kernel=@kernel type=i16",
+       // This function's window ends at the pixel.
+       .steps = "filter kernel=@kernel type=i16 anchor=[4,4]",
        .input = {.range = {{0, 63}}},
        .operands = {{"kernel", {.type = Type::f32, .size = {{5, 5}}, .pattern = ramp}}},
        .npp = NPP_BORDERED(nppiFilterBorder32f_8u16s_C1R_Ctx, u8, i16, c.upload(countdown<f32>(25)), {5, 5}, {2, 2})},

@@ -9,6 +9,7 @@ double uneven(i64 x, i64 y, int /*channel*/, Size /*size*/) { return static_cast
 template <class T>
 std::vector<T> uneven_matrix(int side, int factor = 1) {
   std::vector<T> values;
+  values.reserve(std::size_t{1} * side * side);
   for (int k = 0; k < side * side; ++k) values.push_back(static_cast<T>(factor * uneven(k % side, k / side, 0, {})));
   return values;
 }

@@ -165,7 +165,8 @@ std::vector<Case> errors() {
        .device_tolerance = reordered},
       {.name = "max_error_relative_signal",
        .steps = "max_error other=@other relative=true",
-       .input = real_signal,
+       // NPP divides by the larger value, and not by the larger magnitude.
+       .input = {.type = Type::f32, .form = Form::vector},
        .npp = NPP_OF_SIGNALS(nppsMaximumRelativeError_32f_Ctx, f32, f64),
        .relative = in_f32},
       {.name = "mse",
@@ -182,6 +183,7 @@ std::vector<Case> errors() {
        .steps = "ssim other=@other",
        .npp = NPP_OF_PAIR(nppiSSIM_8u_C1R_Ctx, u8, f32),
        .npp_types = {Type::f32},
+       .npp_differs = "it shrinks a large image first, and gives 0.15 for unrelated noise",
        .device_tolerance = reordered},
       {.name = "ms_ssim",
        .steps = "pad right=128 bottom=128 border=mirror | ms_ssim other=@other",
@@ -189,6 +191,7 @@ std::vector<Case> errors() {
        .npp = NPP(return nppiWMSSSIM_8u_C1R_Ctx(c.in(), c.step, c.in("other"), c.step_of("other"), c.size, c.out<f32>(),
                                                 c.scratch(), c.cx)),
        .npp_types = {Type::f32},
+       .npp_differs = "as for ssim",
        .device_tolerance = reordered},
   };
 }
@@ -202,7 +205,8 @@ std::vector<Case> counts() {
       {.name = "count_in_range_signal",
        .steps = "count_in_range low=-50 high=180",
        .input = integer_signal,
-       .npp = NPP(return nppsCountInRange_32s_Ctx(c.in<i32>(), c.length, c.out<int>(), -50, 180, c.scratch(), c.cx)),
+       // NPP leaves out both bounds.
+       .npp = NPP(return nppsCountInRange_32s_Ctx(c.in<i32>(), c.length, c.out<int>(), -51, 181, c.scratch(), c.cx)),
        .npp_types = {Type::i32}},
       {.name = "zero_crossings_signal",
        .steps = "zero_crossings",
@@ -243,7 +247,7 @@ std::vector<Case> counts() {
 std::vector<Case> scans() {
   return {
       {.name = "running_sum_signal",
-       .steps = "running_sum type=i32 wrap=true",
+       .steps = "running_sum type=i32 wrap=true exclusive=true",
        .input = integer_signal,
        .npp = NPP(return nppsIntegral_32s_Ctx(c.in<i32>(), c.out<i32>(), c.length, c.scratch(), c.cx))},
       {.name = "running_sum_f32", .steps = "running_sum", .input = real_signal, .device_tolerance = reordered},
