@@ -20,8 +20,9 @@ namespace {
 /// WIDTHxHEIGHT, and nothing else.
 Size parse_size(std::string_view option, std::string_view text) {
   Size size;
-  const char* end = text.data() + text.size();
-  const char* cross = std::from_chars(text.data(), end, size.width).ptr;
+  const char* first = std::to_address(text.begin());
+  const char* end = first + text.size();
+  const char* cross = std::from_chars(first, end, size.width).ptr;
   const bool whole = cross != end && *cross == 'x' && std::from_chars(cross + 1, end, size.height).ptr == end;
   if (!whole || size.width < 1 || size.height < 1)
     throw SyntaxError(fmt::format("expected the size for {} as in 1920x1080, got '{}'", option, text));

@@ -20,6 +20,7 @@ TEST_P(Lists, EachItemGetsWhatItWouldAlone) {
         "transpose | add value={}", "multiply value={} | min_max_index", "histogram bins=1{} low=0 high=256",
         "add value={} | median size=[9,7]"}) {
     std::vector<AnyExpr> items;
+    items.reserve(hosts.size());
     for (const Host& host : hosts)
       items.push_back(AnyExpr(upload(host, stream())) | parse(fmt::format(fmt::runtime(steps), items.size())));
     const std::vector<Array> together = run_list(stream(), items);

@@ -61,7 +61,7 @@ TEST_P(Strips, RowsOfAnyLengthGiveTheSameApartAndInPlace) {
                                               : first.at(x, y, c) + second.at(x, y, c));
       });
       const Array a = upload(first, stream());
-      const Array b = upload(second, stream());
+      Array b = upload(second, stream());
       const std::array<AnyExpr, 2> exprs{AnyExpr(a) | parse("add value=@b", [&](std::string_view) { return b; }),
                                          AnyExpr(a) | parse("copy")};
       for (const std::vector<Array>& destinations : {std::vector<Array>(), std::vector{a, b}}) {

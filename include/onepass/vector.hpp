@@ -31,7 +31,7 @@ template <class T, std::integral... Lengths>
 std::array<Vector<T>, sizeof...(Lengths) + 1> split(const Vector<T>& whole, Lengths... lengths) {
   i64 taken = 0;
   const auto next = [&](i64 length) {
-    const Vector<T> part = whole.slice(taken, length);
+    Vector<T> part = whole.slice(taken, length);
     taken += length;
     return part;
   };

@@ -36,7 +36,7 @@ nb::object call(const PyChain& chain, nb::handle input, nb::handle out, nb::hand
 }
 
 nb::object run_any(const nb::args& given, nb::handle out, nb::handle stream, bool stack, bool fuse) {
-  if (given.size() == 0) throw nb::type_error("expected at least one expression");
+  if (given.empty()) throw nb::type_error("expected at least one expression");
   if (given.size() == 1 && is_list(given[0])) {
     if (!fuse) fail("a list is always fused");
     return run_items(each_through(given[0], {}), {out, stream}, stack);

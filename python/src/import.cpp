@@ -124,7 +124,7 @@ PyArray borrow(Imported imported, AxisNames given) {
 
 PyExpr bundle_of(const nb::dict& named, AxisNames axes) {
   static auto& names = *new std::set<std::string>;
-  if (named.size() == 0) fail("expected at least one part, got none");
+  if (named.empty()) fail("expected at least one part, got none");
   PyExpr bundle;
   std::vector<std::pair<std::string_view, AnyExpr>> parts;
   for (const auto [name, value] : named) {

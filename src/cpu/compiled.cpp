@@ -49,6 +49,7 @@ std::vector<bool> narrow_terms(const plan::Kernel& kernel, ir::Program& program,
 /// Last to first, since a window chooses the type that the stage before it hands over.
 std::vector<ir::Program> narrowed_stages(const plan::Kernel& kernel, std::vector<bool>& squared) {
   std::vector<ir::Program> programs;
+  programs.reserve(kernel.stages.size());
   for (const plan::Stage& stage : kernel.stages) {
     programs.push_back(kernel.skeleton == plan::Skeleton::window ? in_direct_form(stage.program)
                        : kernel.skeleton == plan::Skeleton::loop ? with_shifted_loads(stage.program)

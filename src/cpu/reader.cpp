@@ -93,8 +93,9 @@ const Reader::Columns& Reader::survey(const Places& at, int count, int picked_by
   Columns& columns = *columns_;
   if (!at.in_one_row()) columns.first = columns.last = 0;
   if (!lasts) return columns;
-  if (columns.uses < 2 && ++columns.uses == 2 && fetch_.permutes != nullptr && fetch_.format.channels <= 4 &&
-      !columns.is_nearly_run(count)) {
+  const bool is_second_use = columns.uses == 1;
+  columns.uses = std::min(columns.uses + 1, 2);
+  if (is_second_use && fetch_.permutes != nullptr && fetch_.format.channels <= 4 && !columns.is_nearly_run(count)) {
     columns.picks =
         plan_picks({at.x.values, static_cast<std::size_t>(count)}, view_.size.width, fetch_.pixel_bytes, picked_bytes);
   }

@@ -28,7 +28,9 @@ struct Repeated {
 template <auto formula, class Out, class A, class B, class C>
 HWY_INLINE void over_block(Out* __restrict out, const A* __restrict a, B b, const C* __restrict c) {
   using Second = std::remove_cvref_t<decltype(b[0])>;
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
   for (int i = 0; i < block_lanes; ++i) {
     if constexpr (std::is_invocable_v<decltype(formula), A>) {
       out[i] = formula(a[i]);

@@ -48,6 +48,7 @@ void run_tiles(const Compiled& compiled, device::Bindings bindings) {
 
   const std::size_t accumulators = kernel.accumulators.size();
   std::vector<Total> totals;
+  totals.reserve(accumulators * per_item * bindings.items);
   for (std::size_t k = 0; k < accumulators * per_item * bindings.items; ++k) {
     totals.emplace_back(kernel.accumulators[k % accumulators], compiled.folds[k % accumulators]);
   }

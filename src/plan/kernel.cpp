@@ -32,6 +32,7 @@ void walk_along_memory(const Kernel& kernel, device::Bindings& bindings) {
   const auto depends_on_order = [](const ir::Accumulator& each) { return each.op != Op::sum || is_real(each.type); };
   if (!kernel.ignores_rows || std::ranges::any_of(kernel.accumulators, depends_on_order)) return;
   std::vector<int> walked;
+  walked.reserve(kernel.buffers.size());
   for (const Store& store : kernel.stores) walked.push_back(store.buffer);
   const auto crosswise = [&](int buffer) {
     const Strides& strides = bindings.buffers[buffer].strides;

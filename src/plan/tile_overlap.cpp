@@ -81,6 +81,7 @@ bool wraps(const AnyChain::Step& step) {
 
 AnyChain alone(const AnyChain::Step& step) {
   std::vector<Argument> arguments;
+  arguments.reserve(step.arguments.size());
   for (const Parameter& parameter : step.descriptor->parameters)
     arguments.push_back({parameter.name, step.arguments[arguments.size()]});
   return AnyChain(step.descriptor->name, std::move(arguments));

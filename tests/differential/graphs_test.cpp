@@ -29,9 +29,10 @@ class LastWords {
   LastWords() {
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTERM}) {
       struct sigaction action = {};
-      action.sa_flags = SA_RESETHAND;
       action.sa_handler = [](int caught) {
         [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
+        // Not SA_RESETHAND: NVRTC puts handlers back without their flags, and this would then loop.
+        std::signal(caught, SIG_DFL);
         std::raise(caught);
       };
       sigaction(signal, &action, &before_[signal]);

@@ -101,7 +101,8 @@ TEST_P(Cuda, TheCallersCurrentContextIsLeftAlone) {
       const Stream own(info.device);
       EXPECT_THAT(run(own, Vector<u8>(3, own) + 1).to_host(own), Each(1));
     }
-    cuda::Handle current = &current;
+    int untouched = 0;
+    cuda::Handle current = &untouched;
     cuda::driver().context_current(&current);
     EXPECT_EQ(current, nullptr);
   }).join();

@@ -132,7 +132,7 @@ Chain<ToFormula<T, Count>> typed_formula(std::string text, const Operands&... op
 
 template <class Lambda, std::size_t... Index>
 auto record(const Lambda& lambda, std::index_sequence<Index...>) {
-  const auto results = lambda(Value::operand(Index)...);
+  auto results = lambda(Value::operand(Index)...);
   if constexpr (std::is_convertible_v<decltype(results), Value>) {
     return std::array<Value, 1>{results};
   } else {

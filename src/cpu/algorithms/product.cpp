@@ -33,7 +33,7 @@ const OpenBlas& open_blas() {
           "matmul: OpenBLAS, which multiplies matrices on the CPU, was not found (libopenblas.so.0); install Debian's "
           "libopenblas0 package or conda-forge's libopenblas");
     }
-    return OpenBlas{std::move(library)};
+    return OpenBlas{library};
   }());
   return api;
 }

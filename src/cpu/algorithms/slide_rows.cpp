@@ -70,7 +70,8 @@ Total better(Total a, Total b) {
     using Bits = std::conditional_t<sizeof(Total) == 4, i32, i64>;
     const auto first = std::bit_cast<Bits>(a);
     const auto second = std::bit_cast<Bits>(b);
-    const Bits takes_second = -static_cast<Bits>((greatest ? a < b : b < a) | (a != a));
+    const Bits takes_second =
+        -static_cast<Bits>((greatest ? a < b : b < a) | (a != a));  // NOLINT(misc-redundant-expression): NaN
     const Bits tie = -static_cast<Bits>(a == b);
     const Bits chosen = (first & ~takes_second) | (second & takes_second);
     return std::bit_cast<Total>(greatest ? chosen & (second | ~tie) : chosen | (second & tie));

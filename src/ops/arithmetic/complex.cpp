@@ -9,7 +9,7 @@ namespace {
 
 using Function = Value (*)(const Value& real, const Value& imaginary);
 
-const AnyExpr& complex_input(const AnyExpr& input) {
+AnyExpr complex_input(const AnyExpr& input) {
   if (!input.shape().complex) fail("expected complex elements, got {}", to_string(input.shape()));
   return input;
 }

@@ -50,6 +50,7 @@ class Value::Writer {
     const bool named = use.count > 1 || (level == most_levels && !term.args.empty());
     const bool is_operator = !term.args.empty() && std::isalpha(term.text[0]) == 0;
     std::vector<std::string> args;
+    args.reserve(term.args.size());
     for (const Value& arg : term.args) args.push_back(text_of(arg, named ? 1 : level + 1, is_operator));
     std::string text = term.text;
     if (is_operator) {
