@@ -127,15 +127,24 @@ struct Columns {
 
 struct Area {
   template <class Sum>
+  static void add_running_sums(Sum* __restrict sums, const Sum* __restrict terms, i64 count, i64 step) {
+    Sum sum{};
+#pragma GCC unroll 8
+    for (i64 k = 0; k < count; ++k) {
+      sum += terms[k * step];
+      sums[k * step] += sum;
+    }
+  }
+
+  template <class Sum>
   static void scan(const Plane<Sum>& plane) {
     std::vector<Sum> sums((plane.size.width + 1) * plane.channels);
     std::vector<Sum> row(sums.size());
     plane.store(0, 0, sums);
     for (i64 y = 0; y < plane.size.height; ++y) {
-      Carry<Sum> carry{};
       plane.load(0, y, std::span(row).subspan(plane.channels));
-      accumulate<Sum>(row, plane.channels, carry, false);
-      std::ranges::transform(sums, row, sums.begin(), std::plus());
+      for (i64 c = 0; c < plane.channels; ++c)
+        add_running_sums(&sums[c], &row[c], plane.size.width + 1, plane.channels);
       plane.store(0, y + 1, sums);
     }
   }
