@@ -10,6 +10,7 @@
 #include <onepass/any_run.hpp>
 #include <onepass/gpu_jpeg.hpp>
 #include <onepass/raw_frames.hpp>
+#include <sstream>
 
 #include "progress.hpp"
 #include "results.hpp"
@@ -29,8 +30,11 @@ std::string text_of(const std::string& steps) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (!steps.starts_with('@')) return steps;
   std::ifstream file = open_file(steps.substr(1));
+  std::string saved(std::istreambuf_iterator<char>(file), {});
+  std::ranges::replace(saved, '\r', '\n');
+  std::istringstream lines(saved);
   std::string text;
-  for (std::string line; std::getline(file, line);) {
+  for (std::string line; std::getline(lines, line);) {
     if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
     const std::size_t first = line.find_first_not_of(" \t");
     if (first != std::string::npos && line[first] != '#') text += line + '\n';
