@@ -130,6 +130,13 @@ TEST_P(Fusion, AStatisticTakesTermsThatDoNotVary) {
               testing::ElementsAre(14700));
 }
 
+TEST_P(Fusion, AStatisticFollowsAWideValueThatWasClamped) {
+  const std::vector<Host> found = parts(row_of(Type::i64, {3, 1}), "convert type=i16 scale=-14 | min_index");
+  EXPECT_THAT(found[0].values, testing::ElementsAre(16384));
+  EXPECT_THAT(apply(row_of(Type::i64, {3, 1}), "convert type=i16 scale=-14 | sum").values,
+              testing::ElementsAre(32767 + 16384));
+}
+
 TEST_P(Fusion, AChoiceOfNanKeepsTheClampsAfterIt) {
   EXPECT_THAT(apply(row_of(Type::u8, {2, 13, 32}), "pow value=3").values, testing::ElementsAre(8, 255, 255));
 }

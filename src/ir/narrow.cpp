@@ -33,7 +33,10 @@ class Narrower {
   Program finish(const OutputTypes& types) && {
     for (std::size_t k = 0; k < types.size(); ++k) {
       const Id output = source_.outputs[k];
-      result_.outputs.push_back(types[k] ? get(output, *types[k]) : home_[output]);
+      // Without its exact casts a value can also be wider than it was.
+      const Scalar own = source_[output].type;
+      const Id as_made = size_of(result_[home_[output]].type) > size_of(own) ? get(output, own) : home_[output];
+      result_.outputs.push_back(types[k] ? get(output, *types[k]) : as_made);
     }
     return pruned(result_);
   }
