@@ -41,6 +41,7 @@ Generator::Generator(graph::CurandEngine engine, bool on_host) : engine_(engine)
   if (!is_quasirandom(engine)) check(curand().set_ordering(handle_, legacy_ordering));
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the library
 Generator::~Generator() { curand().destroy(handle_); }
 
 void Generator::require_library() { curand(); }
