@@ -110,8 +110,7 @@ TEST_F(Cli, AFolderKeepsItsOrderAndItsFolders) {
 
 TEST_F(Cli, RawFramesPassThroughAPipe) {
   write_text(folder / "video", "abcdefghijklm");
-  write_text(folder / "chain.txt",
-             "\xef\xbb\xbf# To capitals\r\nsubtract value=32\r\n  # and turned\r| transpose\r\n");
+  write_text(folder / "chain.txt", "\xef\xbb\xbf# To capitals\r\nsubtract value=32\r\n  # and turned\r| transpose\r\n");
   const Outcome piped = onepass("run @chain.txt - -o - --raw 2x2:gray < video");
   EXPECT_EQ(piped.out, "ACBDEGFHIKJL");
   EXPECT_EQ(piped.code, 1);
