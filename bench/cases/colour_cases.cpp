@@ -15,13 +15,12 @@ constexpr Npp32f twist[3][4]{{0.9F, 0.2F, -0.1F, 3}, {0.1F, 0.7F, 0.1F, 0}, {-0.
 
 NppStatus trilinear(const NppCall& c) {
   // It takes its levels from the host, and a graph that replays it faults.
-  cudaStreamCaptureStatus capture{};
-  cudaStreamIsCapturing(c.cx.hStream, &capture);
-  if (capture != cudaStreamCaptureStatusNone) return NPP_NOT_SUPPORTED_MODE_ERROR;
-  static std::array<Npp8u, 16> edge{0, 17, 34, 51, 68, 85, 102, 119, 136, 153, 170, 187, 204, 221, 238, 255};
-  return nppiLUT_Trilinear_8u_C4R_Ctx(c.in(), c.step, c.out(), c.out_step(), c.size, c.in<u32>("cube"),
-                                      std::array{edge.data(), edge.data(), edge.data()}.data(),
-                                      std::array{16, 16, 16}.data(), c.cx);
+  return unless_capturing(c, [&] {
+    static std::array<Npp8u, 16> edge{0, 17, 34, 51, 68, 85, 102, 119, 136, 153, 170, 187, 204, 221, 238, 255};
+    return nppiLUT_Trilinear_8u_C4R_Ctx(c.in(), c.step, c.out(), c.out_step(), c.size, c.in<u32>("cube"),
+                                        std::array{edge.data(), edge.data(), edge.data()}.data(),
+                                        std::array{16, 16, 16}.data(), c.cx);
+  });
 }
 #else
 #define ON_WHOLE_IMAGE(function) nullptr

@@ -67,4 +67,12 @@ class NppCall {
   std::size_t next_upload_ = 0;
 };
 
+/// For calls that a graph cannot hold, such as those that read results on the host until they settle.
+template <class Call>
+NppStatus unless_capturing(const NppCall& c, const Call& call) {
+  cudaStreamCaptureStatus status{};
+  cudaStreamIsCapturing(c.cx.hStream, &status);
+  return status == cudaStreamCaptureStatusNone ? call() : NPP_NOT_SUPPORTED_MODE_ERROR;
+}
+
 }  // namespace onepass::bench

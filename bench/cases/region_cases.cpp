@@ -5,14 +5,6 @@ namespace onepass::bench {
 namespace {
 
 #ifdef ONEPASS_WITH_NPP
-/// For calls that read results on the host until they settle, which they never would in a capture.
-template <class Call>
-NppStatus unless_capturing(const NppCall& c, const Call& call) {
-  cudaStreamCaptureStatus status{};
-  cudaStreamIsCapturing(c.cx.hStream, &status);
-  return status == cudaStreamCaptureStatusNone ? call() : NPP_NOT_SUPPORTED_MODE_ERROR;
-}
-
 /// Each run starts from the input again.
 template <class Call>
 NppStatus on_a_copy(NppCall& c, const Call& call) {

@@ -19,12 +19,6 @@ ir::Program with_writers(const plan::Kernel& kernel, const std::vector<plan::Sto
   return pruned(program);
 }
 
-ir::OutputTypes own_types(const ir::Program& program) {
-  ir::OutputTypes types;
-  for (const ir::Id output : program.outputs) types.emplace_back(program[output].type);
-  return types;
-}
-
 bool is_small(const ir::Facts& facts, Number low) { return facts.whole && facts.within(low, 255); }
 
 /// Gives each term that is a byte, or the square of a small number, in a narrow type. Says which are to be squared.

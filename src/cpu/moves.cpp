@@ -53,8 +53,7 @@ std::optional<Moves> Moves::find(const plan::Kernel& kernel) {
       source.format.channels != result.format.channels || (paints && !(program[head.args[0]].varies & ir::by_column))) {
     return std::nullopt;
   }
-  ir::OutputTypes types;
-  for (const Id output : program.outputs) types.emplace_back(program[output].type);
+  ir::OutputTypes types = own_types(program);
   if (paints) types[kept_output] = ir::Scalar::u8;
   return Moves{source, result, Code(narrowed(program, types), kernel, Code::Outputs::as_they_are),
                find_encode(head.type, result.format.type)};

@@ -14,9 +14,7 @@ namespace onepass::cpu {
 struct Access {
   Access(const plan::Kernel& kernel, int index) : buffer(index), format(kernel.buffers[index].format) {}
 
-  bool has_runs(const device::View& view) const {
-    return view.strides.gap == 0 && (format.planar || view.strides.plane == element_bytes);
-  }
+  bool has_runs(const device::View& view) const { return onepass::has_runs(format, view.strides); }
   std::byte* address(const device::View& view, i64 x, i64 y, i64 item) const {
     return view.data + item * view.strides.item + y * view.strides.row + x * (pixel_bytes + view.strides.gap);
   }

@@ -140,6 +140,21 @@ RowOp real_op(const ir::Program& program, const ir::Instruction& instruction) {
   }
 }
 
+/// The operations that are the same for integers of every width.
+template <class T>
+RowOp any_width_op(Op op) {
+  using F = Formulas<T>;
+  switch (op) {
+    case Op::abs: return over_row<F::integer_abs, T>;
+    case Op::min: return over_row<F::min, T>;
+    case Op::max: return over_row<F::max, T>;
+    case Op::bit_and: return over_row<F::bit_and, T>;
+    case Op::bit_or: return over_row<F::bit_or, T>;
+    case Op::bit_xor: return over_row<F::bit_xor, T>;
+    default: return nullptr;
+  }
+}
+
 template <class T>
 RowOp integer_op(const ir::Instruction& instruction) {
   using F = Formulas<T>;
@@ -147,17 +162,11 @@ RowOp integer_op(const ir::Instruction& instruction) {
                                        over_row<fold<4>, i32>};
   switch (instruction.op) {
     case Op::remainder: return over_row<F::remainder, T>;
-    case Op::abs: return over_row<F::integer_abs, T>;
-    case Op::min: return over_row<F::min, T>;
-    case Op::max: return over_row<F::max, T>;
-    case Op::bit_and: return over_row<F::bit_and, T>;
-    case Op::bit_or: return over_row<F::bit_or, T>;
-    case Op::bit_xor: return over_row<F::bit_xor, T>;
     case Op::shift_left: return over_row<F::shift_left, T>;
     case Op::shift_right: return over_row<F::shift_right, T>;
     case Op::bitcast: return over_row<F::copy, T>;
     case Op::fold: return folds.at(instruction.imm[0]);
-    default: return nullptr;
+    default: return any_width_op<T>(instruction.op);
   }
 }
 
@@ -190,8 +199,6 @@ struct Finder {
   }
 };
 
-}  // namespace
-
 template <class T>
 RowOp narrow_op(Op op) {
   using F = Formulas<T>;
@@ -200,19 +207,15 @@ RowOp narrow_op(Op op) {
     case Op::subtract: return over_row<F::subtract, T>;
     case Op::multiply: return over_row<F::multiply, T>;
     case Op::fma: return over_row<F::integer_fma, T>;
-    case Op::abs: return over_row<F::integer_abs, T>;
-    case Op::min: return over_row<F::min, T>;
-    case Op::max: return over_row<F::max, T>;
-    case Op::bit_and: return over_row<F::bit_and, T>;
-    case Op::bit_or: return over_row<F::bit_or, T>;
-    case Op::bit_xor: return over_row<F::bit_xor, T>;
     case Op::less: return over_row<F::less, T>;
     case Op::less_equal: return over_row<F::less_equal, T>;
     case Op::equal: return over_row<F::equal, T>;
     case Op::select: return over_row<F::select, T>;
-    default: return nullptr;
+    default: return any_width_op<T>(op);
   }
 }
+
+}  // namespace
 
 RowOp row_op(const ir::Program& program, ir::Id id) {
   const ir::Instruction& instruction = program[id];

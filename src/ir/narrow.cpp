@@ -152,6 +152,12 @@ class Narrower {
 
 }  // namespace
 
+OutputTypes own_types(const Program& program) {
+  OutputTypes types;
+  for (const Id output : program.outputs) types.emplace_back(program[output].type);
+  return types;
+}
+
 Program narrowed(const Program& program, const OutputTypes& outputs, std::optional<Scalar> input_type) {
   return Narrower(program, input_type).finish(outputs);
 }

@@ -11,6 +11,9 @@ namespace onepass::ir {
 /// For each output, the type to give it, which holds its values; or none, to leave it in the one that it is made in.
 using OutputTypes = std::vector<std::optional<Scalar>>;
 
+/// Gives each output the type that it has in `program`.
+OutputTypes own_types(const Program& program);
+
 /// The inputs arrive as `input_type`, if there is one. A cast from f32 to a narrow type rounds and saturates.
 Program narrowed(const Program& program, const OutputTypes& outputs, std::optional<Scalar> input_type = {});
 
