@@ -24,16 +24,22 @@ class AnyChain {
 
   AnyChain() = default;
   /// A chain of one step. An empty operand stands for the argument's default.
-  explicit AnyChain(std::string_view step, std::vector<Argument> arguments = {});
+  explicit AnyChain(std::string_view step, std::initializer_list<Argument> arguments = {});
+  explicit AnyChain(std::string_view step, std::vector<Argument> arguments);
 
   using Steps = std::vector<std::shared_ptr<const Step>>;
 
   Steps steps() const;
   friend AnyChain operator|(AnyChain first, const AnyChain& second);
+  friend AnyExpr operator|(const AnyExpr& input, const AnyChain& chain);
 
  private:
+  void add_stretch(std::shared_ptr<const Steps> stretch);
+
   /// Copies share these. Each is at most half as long as the one before, so `chain = chain | step` copies little.
   std::vector<std::shared_ptr<const Steps>> stretches_;
+  /// The last few steps, which in most chains are all.
+  Steps recent_;
 };
 
 AnyExpr operator|(const AnyExpr& input, const AnyChain& chain);

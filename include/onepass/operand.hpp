@@ -2,6 +2,7 @@
 #pragma once
 
 #include <onepass/expr.hpp>
+#include <onepass/numbers.hpp>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,7 @@ class Constructed {
 
 /// A number, one number per channel, a matrix of numbers, a constant on the device, an array or an expression.
 struct Operand {
-  std::vector<Number> numbers;
+  Numbers numbers;
   /// The length of a matrix's rows; 0 for a plain list.
   std::size_t columns = 0;
   AnyExpr array;
@@ -39,10 +40,13 @@ struct Operand {
   std::string text;
 
   Operand() = default;
+  template <detail::Numeric Only>
+  Operand(Only only) : numbers(static_cast<Number>(only)) {}
   template <detail::Numeric First, detail::Numeric... Rest>
-  Operand(First first, Rest... rest) : numbers{static_cast<Number>(first), static_cast<Number>(rest)...} {}
+  Operand(First first, Rest... rest)
+      : numbers(std::vector<Number>{static_cast<Number>(first), static_cast<Number>(rest)...}) {}
   template <detail::NumberList List>
-  Operand(const List& list) : numbers(std::begin(list), std::end(list)) {}
+  Operand(const List& list) : numbers(std::vector<Number>(std::begin(list), std::end(list))) {}
   template <Typed E>
   Operand(const E& typed) : Operand(as_expr(typed).erased()) {}
   Operand(const AnyExpr& expr) : array(expr.node()) {}

@@ -25,7 +25,7 @@ std::size_t Arguments::index_of(std::string_view name) const {
   return found - parameters.begin();
 }
 
-const std::vector<Number>& Arguments::finite(std::string_view name, std::size_t most, std::string_view expected) const {
+const Numbers& Arguments::finite(std::string_view name, std::size_t most, std::string_view expected) const {
   const Operand& operand = (*this)[name];
   if (operand.array) fail("expected {} to be {}, got {}", name, expected, to_string(operand.array.shape()));
   if (operand.numbers.empty() || operand.numbers.size() > most) {
@@ -44,7 +44,7 @@ i64 Arguments::integer(std::string_view name, i64 low, i64 high) const {
 }
 
 std::array<double, 2> Arguments::real_pair(std::string_view name) const {
-  const std::vector<Number>& numbers = finite(name, 2, "one number or two");
+  const Numbers& numbers = finite(name, 2, "one number or two");
   return {static_cast<double>(numbers.front()), static_cast<double>(numbers.back())};
 }
 

@@ -34,7 +34,7 @@ class Arguments {
 
  private:
   std::size_t index_of(std::string_view name) const;
-  const std::vector<Number>& finite(std::string_view name, std::size_t most, std::string_view expected) const;
+  const Numbers& finite(std::string_view name, std::size_t most, std::string_view expected) const;
 
   const AnyChain::Step& step_;
 };

@@ -44,7 +44,7 @@ class ListReader {
     return found;
   }
 
-  bool row(std::vector<Number>& numbers) {
+  bool row(Numbers& numbers) {
     do {
       if (take(']')) return false;
       const std::string_view word = rest_.substr(0, rest_.find_first_of(",] \t\r\n"));
@@ -124,7 +124,7 @@ Operand parse_value(const Parameter& parameter, std::string_view text, const Arr
 std::string print_value(const Parameter& parameter, const Operand& value) {
   if (value.array) return fmt::format("@{}", parameter.name);
   if (!value.text.empty()) return json(value.text).dump(-1, ' ', false, json::error_handler_t::replace);
-  const std::span numbers(value.numbers);
+  const std::span numbers(value.numbers.begin(), value.numbers.end());
   if (numbers.size() == 1 && value.columns == 0) {
     const bool is_choice = numbers[0] >= 0 && numbers[0] < parameter.choices.size();
     return is_choice ? std::string(parameter.choices[static_cast<std::size_t>(numbers[0])]) : print_list(numbers);

@@ -10,7 +10,7 @@ namespace {
 enum Slot { last_interval_slot, start_slot, end_slot, spacing_slot, reciprocal_slot };
 
 /// Checks that each row rises, and tells whether all have one start and one spacing.
-bool rise_evenly(std::string_view name, const std::vector<Number>& numbers, i64 count, Type real) {
+bool rise_evenly(std::string_view name, const Numbers& numbers, i64 count, Type real) {
   const auto held = [&](i64 k) {
     return real == Type::f32 ? static_cast<float>(numbers[k]) : static_cast<double>(numbers[k]);
   };

@@ -85,8 +85,8 @@ AnyExpr clamp(const AnyExpr& input, const Arguments& arguments) {
   });
   const std::array tests{add_test(draft, When::less, "low", "below", arguments),
                          add_test(draft, When::greater, "high", "above", arguments)};
-  const std::vector<Number>& low = arguments["low"].numbers;
-  const std::vector<Number>& high = arguments["high"].numbers;
+  const Numbers& low = arguments["low"].numbers;
+  const Numbers& high = arguments["high"].numbers;
   for (std::size_t c = 0; !low.empty() && !high.empty() && c < input.shape().channels; ++c) {
     const auto [from, to] = std::pair<double, double>(low[c % low.size()], high[c % high.size()]);
     if (from > to) fail("expected low to be at most high, got {} and {}", from, to);

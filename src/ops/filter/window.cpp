@@ -58,7 +58,7 @@ Size matrix_size(const Arguments& arguments, std::string_view name) {
 
 AnyExpr matrix_array(const Arguments& arguments, std::string_view name, Type type) {
   if (arguments[name].array) return arguments.array(name);
-  const std::vector<Number>& numbers = arguments[name].numbers;
+  const Numbers& numbers = arguments[name].numbers;
   return graph::make_expr(std::make_shared<const graph::Table>(type, arguments.matrix_size(name),
                                                                std::vector<double>(numbers.begin(), numbers.end())));
 }

@@ -125,7 +125,7 @@ AnyExpr ssim(const AnyExpr& input, const Arguments& arguments) { return similari
 
 AnyExpr ms_ssim(const AnyExpr& input, const Arguments& arguments) {
   const Size size = arguments.matrix_size("weights");
-  const std::vector<Number>& weights = arguments["weights"].numbers;
+  const Numbers& weights = arguments["weights"].numbers;
   if (size.height != 1 || weights.size() > max_scales || std::ranges::min(weights) < 0)
     fail("expected a list of at most {} weights, none below 0", max_scales);
   return similarity(input, arguments, weights);
