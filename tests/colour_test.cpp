@@ -45,6 +45,21 @@ Triple in_space(const std::string& space, Number r, Number g, Number b) {
                         : Triple{hue, (high + low) / 2, d / (1 - std::abs(high + low - 1))};
 }
 
+TEST_P(Colours, TheMostSaturatedBytesStayWithinLabAndLuv) {
+  skip_gpu_compiles();
+  // The six faces of the cube, in steps of 15.
+  const Host faces = make_host(image_shape(Type::u8, 3, {324, 6}), [](i64 x, i64 y, int c) {
+    return std::array{y / 3 * 255, x % 18 * 15, x / 18 * 15}.at((c + y) % 3);
+  });
+  for (const std::string space : {"lab", "luv"}) {
+    const std::string steps = "to_space space=" + space;
+    Host finer = apply(faces, "convert type=u16 | multiply value=257 | " + steps);
+    finer.shape.type = Type::u8;
+    for (Number& value : finer.values) value /= 257;
+    EXPECT_TRUE(close_to(apply(faces, steps), finer, 0.02)) << space;
+  }
+}
+
 TEST_P(Colours, SpacesFollowTheirDefinitionsAndComeBack) {
   skip_gpu_compiles();
   const std::map<std::string, std::array<Triple, 2>> ranges{{"xyz", {{{0, 0, 0}, {1, 1, 1}}}},

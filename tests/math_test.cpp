@@ -171,6 +171,35 @@ TEST_P(Math, EveryRoundingModeIsExact) {
   }
 }
 
+TEST_P(Math, ShortQuotientsNearATieOrAWholeNumberRoundExactly) {
+  skip_gpu_compiles();
+  const std::vector<std::pair<std::string, Number (*)(Number)>> modes{{"even", [](Number x) { return std::rint(x); }},
+                                                                      {"away", [](Number x) { return std::round(x); }},
+                                                                      {"zero", [](Number x) { return std::trunc(x); }},
+                                                                      {"up", [](Number x) { return std::ceil(x); }}};
+  for (const Type type : {Type::u16, Type::i16}) {
+    const Host a = random_host(image_shape(type, 1, {256, 64}), 1);
+    Host b = random_host(a.shape, 2);
+    std::ranges::replace(b.values, 0, 1);
+    for (const auto& mode : modes) {
+      const Host expected = make_host(
+          a.shape, [&](i64 x, i64 y, int) { return stored(type, mode.second(a.at(x, y) * 0x1p15L / b.at(x, y))); });
+      EXPECT_TRUE(same(apply(a, "divide value=@b scale=-15 rounding=" + mode.first, {{"b", b}}), expected));
+    }
+  }
+}
+
+// A GPU takes a shorter course where it knows the operands' ranges.
+TEST_P(Math, FloatQuotientsOfIntegersAreCorrectlyRounded) {
+  const Host a = random_host(image_shape(Type::u16, 1, {256, 256}), 1);
+  const auto of = [&](f32 (*exact)(f32)) {
+    return make_host(image_shape(Type::f32, 1, a.shape.size()), [&](i64 x, i64 y, int) { return exact(a.at(x, y)); });
+  };
+  EXPECT_TRUE(same(apply(a, "formula expression=1/(a+0.3) type=f32"), of([](f32 x) { return 1 / (x + 0.3F); })));
+  EXPECT_TRUE(
+      same(apply(a, "formula expression=(a-999)/(a+7.7) type=f32"), of([](f32 x) { return (x - 999) / (x + 7.7F); })));
+}
+
 TEST_P(Math, ReversedOperationsSwapTheirOperands) {
   skip_gpu_compiles();
   for (const Type type : {Type::u8, Type::i32}) {

@@ -190,5 +190,17 @@ TEST_P(RandomEngines, SobolPointsAreEvenlySpread) {
   EXPECT_NEAR(normal_share(drawn(Type::f64, 1, "random_normal seed=0 engine=sobol64")[0]) * 0x1p65, 1, 1e-13);
 }
 
+TEST_P(RandomEngines, SingleNormalsAreAccurateThroughTheTail) {
+  const auto expect_close = [&](i64 count, u64 offset) {
+    const std::string step = fmt::format("random_normal seed=0 engine=sobol32 offset={}", offset);
+    const std::vector<Number> narrow = drawn(Type::f32, count, step);
+    const std::vector<Number> wide = drawn(Type::f64, count, step);
+    for (i64 k = 0; k < count; ++k) ASSERT_NEAR(narrow[k], wide[k], 1e-7 + 5e-7 * std::abs(wide[k])) << offset + k;
+  };
+  expect_close(1 << 16, 0);
+  // Point 2^n - 1 is 2^-n.
+  for (int n = 17; n < 32; n += 2) expect_close(1, (u64{1} << n) - 1);
+}
+
 }  // namespace
 }  // namespace onepass::test

@@ -37,6 +37,12 @@ std::string cast(const ir::Program& program, Id id, const std::string& operand) 
   return fmt::format("static_cast<{}>({})", type_name(to), operand);
 }
 
+/// Whether no step of an f32 division can overflow, underflow or lose the sign of a zero.
+bool is_tame_division(const Instruction& dividend, const Instruction& divisor) {
+  return divisor.type == Scalar::f32 && divisor.op != Op::constant && divisor.facts.within(0x1p-60, 0x1p60) &&
+         dividend.facts.whole && dividend.facts.within(-0x1p60, 0x1p60);
+}
+
 std::string_view pattern(Op op) {
   switch (op) {
     case Op::add: return "{0} + {1}";
@@ -119,7 +125,14 @@ std::string expression(const plan::Kernel& kernel, const ir::Program& program, I
   if (instruction.op == Op::max && instruction.type == Scalar::i32 && program[instruction.args[1]].facts.within(0, 0)) {
     return fmt::format("not_negative({})", arg(0));
   }
+  const auto operand = [&](int k) -> const Instruction& { return program[instruction.args[k]]; };
+  if (instruction.op == Op::divide && is_tame_division(operand(0), operand(1))) {
+    return operand(0).facts.within(1, 1) ? fmt::format("tame_reciprocal({})", arg(1))
+                                         : fmt::format("tame_quotient({}, {})", arg(0), arg(1));
+  }
   if (instruction.op == Op::multiply && instruction.type == Scalar::i64) {
+    if (operand(0).facts.within(0, 0xffffffff) && operand(1).facts.within(0, 0xffffffff))
+      return fmt::format("wide_product({}, {})", arg(0), arg(1));
     return fmt::format("i64(u64({}) * u64({}))", arg(0), arg(1));  // wraps, as on the CPU
   }
   if (instruction.op == Op::round && instruction.type == Scalar::f32 && is_small(program[instruction.args[0]])) {

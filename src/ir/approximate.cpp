@@ -27,6 +27,11 @@ Value polynomial(const Value& x, const Fit& fit) {
   return sum;
 }
 
+Value rounded_to_odd(const Value& nearest, const Value& is_exact, const Value& is_too_large) {
+  const Value bits = bits_of(nearest);
+  return select(is_exact, nearest, bitcast(select(is_too_large, bits - 1, bits) | 1, Scalar::f32));
+}
+
 Whole nearest_whole(const Value& x, Number factor) {
   // The sum has no bits left for a fraction, and its low bits hold the integer.
   const Number rounder = std::ldexp(1.5L, fraction_bits(x));

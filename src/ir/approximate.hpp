@@ -31,6 +31,10 @@ struct Fit {
 /// The polynomial that meets the function at the Chebyshev nodes of the range, which is close to the best one.
 Value polynomial(const Value& x, const Fit& fit);
 
+/// The f32 on either side of a value that has an odd last bit, or the value itself. Rounding that to fewer bits gives
+/// what rounding the value would.
+Value rounded_to_odd(const Value& nearest, const Value& is_exact, const Value& is_too_large);
+
 /// A whole number, both as a float and as an integer of the same width.
 struct Whole {
   Value real;

@@ -1,11 +1,11 @@
 #include "ir/element.hpp"
 
 #include "base/element.hpp"
+#include "ir/approximate.hpp"
 
 namespace onepass::ir {
 namespace {
 
-// Rounding to odd first keeps a second rounding, to a 16-bit float, correct.
 Value to_f32_rounded_to_odd(const Value& value) {
   if (value.type() == Scalar::f32) return value;
   Value exact = value;
@@ -16,22 +16,21 @@ Value to_f32_rounded_to_odd(const Value& value) {
   const Value wide = cast(exact, Scalar::f64);
   const Value nearest = cast(wide, Scalar::f32);
   const Value back = cast(nearest, Scalar::f64);
-  const Value bits = bitcast(nearest, Scalar::i32);
-  const Value odd = select(abs(back) > abs(wide), bits - 1, bits) | 1;
-  return select(equal(back, wide), nearest, bitcast(odd, Scalar::f32));
+  return rounded_to_odd(nearest, equal(back, wide), abs(back) > abs(wide));
 }
 
 Value real_to_integer(Value value, Type type) {
   const Number low = lowest_of(type);
   const Number high = highest_of(type);
-  if (onepass::size_of(type) > 2) value = cast(value, Scalar::f64);
+  if (stored_as(type) == Scalar::i64) value = cast(value, Scalar::f64);
   if (value.facts().maybe_nan && low != 0) value = select(is_number(value), value, 0);
   if (value.facts().maybe_nan || value.facts().low <= low - 0.5) value = max(value, low);
-  if (type == Type::i64) {
-    // No f64 equals the largest i64.
-    return select(value >= 0x1p63, high, cast(min(value, 0x1p63 - 1024), Scalar::i64));
+  if (value.facts().high >= high + 0.5) {
+    // No f32 equals the largest i32, and no f64 the largest i64.
+    const Number highest_real = (high + 1) * (1 - by_width(value, 0x1p-24L, 0x1p-53L));
+    if (highest_real < high) return select(value >= high + 1, high, cast(min(value, highest_real), stored_as(type)));
+    value = min(value, high);
   }
-  if (value.facts().high >= high + 0.5) value = min(value, high);
   return cast(round(value), carrier_of(type));
 }
 

@@ -53,14 +53,22 @@ struct Split {
   Value excess;
 };
 
-Split split(const Value& x) {
+/// For a positive x that is not subnormal.
+Split split_normal(const Value& x) {
   const int fraction = fraction_bits(x);
-  const Value subnormal = abs(x) < std::ldexp(1.0L, 1 - exponent_bias(x));
-  const Value bits = bits_of(select(subnormal, abs(x) * std::ldexp(1.0L, fraction), abs(x)));
   const Number root_half_bits = std::rint(std::ldexp(exponent_bias(x) - 2 + std::numbers::sqrt2_v<Number>, fraction));
-  const Value exponent = (bits - root_half_bits) >> fraction;
-  const Value real = cast(assume(cast(exponent, Scalar::i32), -4096, 4096), x.type());
-  return {select(subnormal, real - fraction, real), bitcast(bits - (exponent << fraction), x.type()) - 1};
+  const Value exponent = (bits_of(x) - root_half_bits) >> fraction;
+  return {cast(assume(cast(exponent, Scalar::i32), -4096, 4096), x.type()),
+          bitcast(bits_of(x) - (exponent << fraction), x.type()) - 1};
+}
+
+Split split(const Value& x) {
+  const Number least_normal = std::ldexp(1.0L, 1 - exponent_bias(x));
+  if (x.facts().whole || x.facts().low >= least_normal) return split_normal(abs(x));
+  const int fraction = fraction_bits(x);
+  const Value subnormal = abs(x) < least_normal;
+  const auto [exponent, excess] = split_normal(select(subnormal, abs(x) * std::ldexp(1.0L, fraction), abs(x)));
+  return {select(subnormal, exponent - fraction, exponent), excess};
 }
 
 /// With s = excess / (2 + excess), log(1 + excess) is 2s + s * log_correction(s).
@@ -71,6 +79,20 @@ Value log_correction(const Value& s, int extra_terms) {
     return sum;
   };
   return s * s * polynomial(s * s, {series, 0, 0.0295L, 3 + extra_terms, 7 + extra_terms});
+}
+
+Value log_of(const Split& parts) {
+  const auto& [exponent, excess] = parts;
+  if (excess.type() == Scalar::f32) {
+    // So few terms cost less than the division below.
+    const auto beyond_linear = [](Number at) { return (std::log1p(at) - at) / (at * at); };
+    const Value small = fma(excess * polynomial(excess, {beyond_linear, -0.293L, 0.4143L, 9, 0}), excess, excess);
+    return fma(exponent, std::numbers::ln2_v<Number>, small);
+  }
+  const Value s = excess / (excess + 2);
+  // 2s is excess - s * excess, which leaves the largest term exact.
+  const Value small = fma(s, log_correction(s, 0) - excess, exponent * ln2_tail(s)) + excess;
+  return fma(exponent, ln2_head(s), small);
 }
 
 Value is_finite_and_positive(const Value& x) { return (x > 0) & (x < infinite); }
@@ -126,17 +148,20 @@ Value expm1(const Value& x) {
 }
 
 Value log(const Value& x) {
-  const auto [exponent, excess] = split(x);
-  const Value s = excess / (excess + 2);
-  // 2s is excess - s * excess, which leaves the largest term exact.
-  const Value small = fma(s, log_correction(s, 0) - excess, exponent * ln2_tail(x)) + excess;
-  return select(is_finite_and_positive(x), fma(exponent, ln2_head(x), small), extreme_log(x));
+  const Value ordinary = log_of(split(x));
+  const Facts facts = x.facts();
+  if (!facts.maybe_nan && facts.low > 0 && facts.high < infinite) return ordinary;
+  return select(is_finite_and_positive(x), ordinary, extreme_log(x));
 }
 
 Value log1p(const Value& x) {
   const Value sum = x + 1;
-  const Value corrected = select(is_finite_and_positive(sum), log(sum) + (x - (sum - 1)) / sum, log(sum));
-  return select(equal(sum, 1), x, corrected);
+  const auto [exponent, excess] = split_normal(sum);
+  // What the sum lost in its rounding is put back. Scaling it is one more addition to an exponent's bits.
+  const Value shift = bits_of(sum) - bits_of(excess + 1);
+  const Value lost = (x - (sum - 1)) * bitcast(bits_of(Value(4).like(x)) - shift, x.type());
+  const Value extreme = select(sum < 0, not_a_number, select(equal(sum, 0), -infinite, x));
+  return select(is_finite_and_positive(sum) & !equal(x, 0), log_of({exponent, fma(lost, 0.25, excess)}), extreme);
 }
 
 Value pow(const Value& base, const Value& exponent) {
@@ -156,14 +181,15 @@ Value cbrt(const Value& x) {
   const auto [exponent, excess] = split(x);
   const Whole third = nearest_whole(exponent, 1.0L / 3);
   const Value left_over = fma(third.real, -3, exponent);
-  const auto power = [&](Number of_two) {
-    return select(left_over < 0, 1 / of_two, select(left_over > 0, of_two, Value(1).like(x)));
+  // The parabola through the base's powers -1, 0 and 1.
+  const auto power = [&](Number base) {
+    return fma(fma(left_over, (base + 1 / base) / 2 - 1, (base - 1 / base) / 2), left_over, 1);
   };
   const Value guess =
       polynomial(excess, {[](Number at) { return std::cbrt(1 + at); }, -0.3L, 0.42L, 5, 11}) * power(std::cbrt(2.0L));
   // One step of Newton's method doubles the correct bits.
-  const Value square = guess * guess;
-  const Value root = guess + fma(-square, guess, (excess + 1) * power(2)) / (square * 3);
+  const Value square = assume(guess * guess, 0.25, 4);
+  const Value root = fma(fma(-square, guess, (excess + 1) * power(2)), 1 / (square * 3), guess);
   return select(is_finite_and_positive(abs(x)), copy_sign(root * power_of_two(third.integer, x), x), x);
 }
 

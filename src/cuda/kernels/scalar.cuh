@@ -76,6 +76,25 @@ INLINE f32 small_to_f32(int a) {
 #endif
 }
 
+// The usual course of a correctly rounded division, without the test and the branch for operands near f32's limits.
+INLINE f32 tame_reciprocal(f32 divisor) {
+  f32 rough;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(divisor));
+  return fma(rough, fma(-divisor, rough, 1.f), rough);
+}
+INLINE f32 tame_quotient(f32 dividend, f32 divisor) {
+  const f32 reciprocal = tame_reciprocal(divisor);
+  const f32 rough = dividend * reciprocal;
+  return fma(reciprocal, fma(-divisor, rough, dividend), rough);
+}
+
+// In assembly, because the compiler otherwise adds the zero high halves of the factors in.
+INLINE i64 wide_product(u32 a, u32 b) {
+  i64 product;
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+  return product;
+}
+
 INLINE i32 to_i32(f32 a) { return __float2int_rn(a); }
 INLINE i32 to_i32(f64 a) { return __double2int_rn(a); }
 INLINE i64 to_i64(f32 a) { return __float2ll_rn(a); }

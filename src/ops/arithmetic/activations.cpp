@@ -30,8 +30,9 @@ Derivatives elu(const Value& x, const Value& alpha) {
 Derivatives sigmoid(const Value& x, const Value&) {
   // It decays on both sides, so nothing overflows or cancels.
   const Value decay = exp(-abs(x));
-  const Value upper = 1 / (decay + 1);
-  return {select(x < 0, decay * upper, upper), decay * upper * upper};
+  // The bounds change only a NaN, and let a GPU divide without a branch.
+  const Value upper = 1 / (min(abs(decay), 1) + 1);
+  return {select(x >= 0, upper, decay * upper), decay * upper * upper};
 }
 
 Derivatives tanh(const Value& x, const Value&) { return {ir::tanh(x), sigmoid(x * 2, {})[1] * 4}; }

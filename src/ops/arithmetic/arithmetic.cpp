@@ -27,7 +27,7 @@ Scalar working_type(const Spec& spec, const Format& format, Scalar operand) {
   const bool divides = spec.operation == Operation::divide;
   const bool long_products = (multiplies || divides) && format.complex;
   if (size_of(type) == 1) return long_products ? Scalar::f64 : Scalar::f32;
-  if (size_of(type) == 2) return multiplies || divides ? Scalar::f64 : Scalar::f32;
+  if (size_of(type) == 2) return multiplies || long_products ? Scalar::f64 : Scalar::f32;
   const bool overflows = type == Type::i64 || (type == Type::u32 && multiplies) || long_products ||
                          spec.scaling.direction == Scaling::Direction::up ||
                          (divides && spec.scaling.direction == Scaling::Direction::down);

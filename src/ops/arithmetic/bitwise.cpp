@@ -13,13 +13,16 @@ struct Spec {
 
 Value shifted(Op op, const Value& element, const Value& count, Type type) {
   const int bits = 8 * size_of(type);
-  Value result = binary(op, element, cast(clamp(count, 0, bits - 1), element.type()));
-  if (op == Op::shift_left && bits < 8 * size_of(element.type())) {
-    // Drops the bits that left the element, and extends its new sign.
-    const Number sign = -lowest_of(type);
-    result = ((result & (highest_of(type) + sign)) ^ sign) - sign;
+  if (bits == 8 * size_of(element.type())) {
+    const Value result = binary(op, element, cast(clamp(count, 0, bits - 1), element.type()));
+    return op == Op::shift_right ? result : select(count < bits, result, 0);
   }
-  return op == Op::shift_right && lowest_of(type) < 0 ? result : select(count < bits, result, 0);
+  const Value result = binary(op, element, cast(clamp(count, 0, bits), element.type()));
+  if (op == Op::shift_right) return result;
+  // Drops the bits that left the element, and extends its new sign.
+  const Number sign = -lowest_of(type);
+  const Value kept = result & (highest_of(type) + sign);
+  return sign == 0 ? kept : (kept ^ sign) - sign;
 }
 
 Pixel formula(Scope& scope) {

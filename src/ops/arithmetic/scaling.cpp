@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/element.hpp"
+#include "ir/approximate.hpp"
 
 namespace onepass::ops {
 namespace {
@@ -31,6 +32,25 @@ Value rounded_quotient(const Value& dividend, const Value& divisor, Rounding rou
   }
 }
 
+bool never_negative(const Value& value) { return value.facts().within(0, ir::infinite); }
+Value magnitude_of(const Value& value) { return never_negative(value) ? value : abs(value); }
+
+/// Of whole f32 values of up to 16 bits, such that any scale and rounding of it give what they would of the exact one.
+Value short_quotient(const Value& dividend, const Value& divisor, Type type) {
+  constexpr Number saturates_at_any_scale = 0x1p48;
+  const Value above = magnitude_of(dividend);
+  const Value below = max(magnitude_of(divisor), 1);
+  Value size = above / below;
+  // Only beyond 8 bits can an f32 look like a tie or a whole number that it is not.
+  if (size_of(type) > 1) {
+    const Value excess = fma(size, below, -above);
+    size = assume(ir::rounded_to_odd(size, equal(excess, 0), excess > 0), 0, 0x1p16);
+  }
+  size = select(equal(divisor, 0), saturates_at_any_scale, size);
+  if (never_negative(dividend) && never_negative(divisor)) return size;
+  return select((dividend < 0) ^ (divisor < 0), -size, size);
+}
+
 Value rounded_shift(const Value& exact, const Value& shift, Rounding rounding) {
   const Value power = 1 << shift;
   switch (rounding) {
@@ -57,11 +77,14 @@ Value widened(const Value& element) {
 }
 
 Value to_whole(const Value& value, Rounding rounding) {
+  const Value size = magnitude_of(value);
+  const auto with_sign = [&](const Value& whole) {
+    return never_negative(value) ? whole : select(value < 0, -whole, whole);
+  };
   switch (rounding) {
     case Rounding::even: return round(value);
-    case Rounding::away:
-      return select(equal(abs(value - round(value)), 0.5), select(value < 0, value - 0.5, value + 0.5), round(value));
-    case Rounding::zero: return select(value < 0, -floor(-value), floor(value));
+    case Rounding::away: return with_sign(select(size - floor(size) >= 0.5, floor(size) + 1, floor(size)));
+    case Rounding::zero: return with_sign(floor(size));
     case Rounding::down: return floor(value);
     default: return -floor(-value);
   }
@@ -85,6 +108,8 @@ Value scaled(Scope& scope, Scaling scaling, const Value& exact) {
 
 Value scaled_quotient(Scope& scope, Scaling scaling, const Value& dividend, const Value& divisor) {
   const Type type = scope.format().type;
+  if (is_integer(type) && dividend.type() == Scalar::f32)
+    return scaled(scope, scaling, short_quotient(dividend, divisor, type));
   const Value by_zero = equal(divisor, 0);
   if (is_real(dividend.type())) {
     const Value quotient = dividend / divisor;

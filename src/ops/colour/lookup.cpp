@@ -75,16 +75,35 @@ struct CubeSpec {
   bool in_words;
 };
 
-/// Red, green and blue bytes in one i32, so that a corner costs one gather instead of three. As a window it is stored
-/// once, where a map would be repeated at each corner.
+/// The bits of 2^23. A whole number laid into its fraction becomes an f32 with no conversion.
+constexpr i32 raised_zero = 0x4b000000;
+
+/// Red, green and blue bytes below `raised_zero`, so that a corner costs one gather instead of three. As a window it is
+/// stored once, where a map would be repeated at each corner.
 AnyExpr cube_in_words(const AnyExpr& cube) {
   Draft draft = draft_window({}, cube, {1, 1}, [](Scope& scope) {
     const auto byte = [&](int c) { return cast(scope.tap(place_of(c, scope.format(0).order), 0, 0), Scalar::i32); };
-    return Pixel{byte(0) | byte(1) << 8 | byte(2) << 16};
+    return Pixel{byte(0) | byte(1) << 8 | byte(2) << 16 | raised_zero};
   });
   draft.set_channels(1, Order::unnamed);
   draft.node.shape.type = Type::i32;
   return draft.finish(WindowSpec{});
+}
+
+/// Channel `c` of the cube between a corner and the next along the red edge. From words, green is 256 times as large.
+Value along_red(Scope& scope, const Interval& red, const Value& row, int c) {
+  const auto corner = [&](int k) { return scope.read(table, red.index + k, row); };
+  const auto real = [&](const Value& value) { return cast(value, red.fraction.type()); };
+  if (!scope.options<CubeSpec>().in_words) {
+    const int place = place_of(c, scope.format(table).order);
+    return lerp(real(corner(0)[place]), real(corner(1)[place]), red.fraction);
+  }
+  const auto raised = [&](int k) {
+    const Value word = corner(k)[0];
+    return bitcast(c == 2 ? (word >> 16) + (raised_zero - (raised_zero >> 16)) : word & (raised_zero | 255 << 8 * c),
+                   Scalar::f32);
+  };
+  return fma(real(raised(1) - raised(0)), red.fraction, real(raised(0) - 0x1p23));
 }
 
 Pixel cube_formula(Scope& scope) {
@@ -93,23 +112,22 @@ Pixel cube_formula(Scope& scope) {
   const bool in_words = scope.options<CubeSpec>().in_words;
   const Pixel rgb = ordered(read_reals(scope), format.order);
   std::array<Interval, 3> at;
-  for (int axis = 0; axis < 3; ++axis)
-    at.at(axis) = locate(scope, scope.options<CubeSpec>().levels.at(axis), rgb[axis], 0);
+  for (int axis = 0; axis < 3; ++axis) {
+    const Interval found = locate(scope, scope.options<CubeSpec>().levels.at(axis), rgb[axis], 0);
+    at.at(axis) = {found.index, clamp(found.fraction, 0, 1)};
+  }
   const Value slice = scope.number(0, Scalar::i32);
+  const Value first_row = at[2].index * slice + at[1].index;
   Pixel pixel = scope.read(0);
   for (int c = 0; c < 3; ++c) {
-    Pixel corners = per_channel(8, [&](int k) {
-      const Value row = at[2].index * slice + at[1].index + (k >> 1 & 1);
-      const Pixel corner = scope.read(table, at[0].index + (k & 1), k < 4 ? row : row + slice);
-      return cast(in_words ? corner[0] >> 8 * c & 255 : corner[place_of(c, cube.order)], rgb[0].type());
-    });
-    for (const Interval& axis : at) {
-      corners = per_channel(static_cast<int>(corners.size() / 2), [&](std::size_t k) {
-        return lerp(corners[2 * k], corners[2 * k + 1], clamp(axis.fraction, 0, 1));
-      });
-    }
-    pixel[place_of(c, format.order)] =
-        to_element(corners[0] * (white_of(format.type) / white_of(in_words ? Type::u8 : cube.type)), format.type);
+    const auto along_green = [&](const Value& row) {
+      const Value first = along_red(scope, at[0], row, c);
+      return lerp(first, along_red(scope, at[0], row + 1, c), at[1].fraction);
+    };
+    const Value first = along_green(first_row);
+    const Value mixed = lerp(first, along_green(first_row + slice), at[2].fraction);
+    const Number cube_white = !in_words ? white_of(cube.type) : c == 1 ? 255 << 8 : 255;
+    pixel[place_of(c, format.order)] = to_element(mixed * (white_of(format.type) / cube_white), format.type);
   }
   return pixel;
 }

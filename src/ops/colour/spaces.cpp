@@ -1,6 +1,9 @@
 // Colour spaces. Integers spread each channel's range over 0 to white, and floats hold its natural units.
+#include <cmath>
 #include <onepass/steps/colour_space.hpp>
 
+#include "base/element.hpp"
+#include "ir/approximate.hpp"
 #include "ir/functions.hpp"
 #include "ops/colour/rgb.hpp"
 #include "ops/families.hpp"
@@ -51,20 +54,19 @@ Matrix3<> relative_to_white() {
   return matrix;
 }
 
-/// Of a positive f32, within 3e-5, which 8 bits do not show. Dividing its bits by 3 roughly divides its logarithm, and
-/// Newton's method for the reciprocal needs no division.
+/// Of a positive f32, within 1e-5, which 8 bits do not show. A third of its bits is roughly a third of its logarithm,
+/// which gives the root's reciprocal within 4%. The cube of that tells the error.
 Value coarse_cube_root(const Value& t) {
   constexpr i32 guess_at_zero_bits = 0x54a2fa8c;
-  Value reciprocal = bitcast(guess_at_zero_bits - bitcast(t, Scalar::i32) / 3, Scalar::f32);
-  for (int step = 0; step < 2; ++step) {
-    reciprocal = reciprocal * fma(t * (-1.0L / 3) * reciprocal, reciprocal * reciprocal, 4.0L / 3);
-  }
-  return t * reciprocal * reciprocal;
+  const Value reciprocal = bitcast((ir::bits_of(t) >> 15) * -10923 + guess_at_zero_bits, Scalar::f32);
+  const Value rough = t * reciprocal * reciprocal;
+  const auto correction = [](Number cubed_error) { return std::pow(cubed_error, -2.0L / 3); };
+  return rough * ir::polynomial(rough * reciprocal, {correction, 0.908L, 1.121L, 4, 0});
 }
 
 Value lightness_curve(const Value& t, Type type) {
   constexpr Number toe = knee * knee * knee;
-  return select(t > toe, size_of(type) == 1 ? coarse_cube_root(max(t, toe)) : ir::cbrt(t),
+  return select(t > toe, size_of(type) == 1 ? coarse_cube_root(t) : ir::cbrt(t),
                 fma(t, 1 / (3 * knee * knee), 4.0L / 29));
 }
 
@@ -102,7 +104,9 @@ Pixel to_space_values(ColourSpace space, const Pixel& rgb, Type type) {
     case ColourSpace::luv: {
       const Pixel xyz = times(xyz_from_rgb, rgb, 1 / white);
       const Value lightness = fma(lightness_curve(xyz[1], type), 116, -16);
-      const Value scale = 1 / nonzero(fma(xyz[1], 15, fma(xyz[2], 3, xyz[0])));
+      const Value sum = fma(xyz[1], 15, fma(xyz[2], 3, xyz[0]));
+      // Of unsigned elements, only black's sum is that small.
+      const Value scale = 1 / (lowest_of(type) == 0 ? max(sum, 0x1p-60) : nonzero(sum));
       return {lightness, lightness * fma(xyz[0] * scale, 13 * 4, -13 * white_u),
               lightness * fma(xyz[1] * scale, 13 * 9, -13 * white_v)};
     }
@@ -162,6 +166,9 @@ Pixel space_formula(Scope& scope) {
     const auto [low, high] = ranges.at(static_cast<std::size_t>(space)).at(c);
     const Number codes = white / (high - low);
     values[c] = from_rgb ? fma(values[c], codes, -low * codes) : fma(values[c], 1 / codes, low);
+    // These ranges hold every colour, so nothing need saturate.
+    if (from_rgb && type == Type::u8 && (space == ColourSpace::lab || space == ColourSpace::luv))
+      assume(values[c], -0.25, white + 0.25);
   }
   if (!from_rgb) values = ordered(from_space_values(space, values, is_integer(type)), scope.format().order);
   Pixel pixel = scope.read(0);

@@ -1,6 +1,10 @@
-// Wichura's rational approximations (algorithm AS 241, 1988), which are good to 1 part in 10^16.
+// An f64 uses Wichura's rational approximations (algorithm AS 241, 1988), which are good to 1 part in 10^16.
 #include "ops/random/normal_quantile.hpp"
 
+#include <cmath>
+#include <numbers>
+
+#include "ir/approximate.hpp"
 #include "ir/functions.hpp"
 
 namespace onepass::ops {
@@ -45,22 +49,42 @@ Value tail_share(const RandomBits& bits, Scalar real) {
   return assume(fma(cast(wide ^ (wide >> 63), real), 0x1p-64, 0x1p-65), 0x1p-65, 0.5);
 }
 
-}  // namespace
+/// The quantile's size over 1 - 2 share is smooth in w = -log(4 share (1 - share)), and more so in w / (w + 12).
+Value f32_distance(const Value& share) {
+  static constexpr Number bend = 12;
+  static constexpr Number largest_w = 21.6;
+  static constexpr Number stretch = 2 * (largest_w + bend) / largest_w;
+  const auto ratio = [](Number t) {
+    const Number middle = std::sqrt(-std::expm1(-bend * (t + 1) / (stretch - t - 1)));
+    // From 0, Newton's method climbs to the inverse of erf.
+    Number x = 0;
+    for (int step = 0; step < 32; ++step)
+      x += (std::erfc(x) - (1 - middle)) * std::exp(x * x) / (2 * std::numbers::inv_sqrtpi_v<Number>);
+    return x * std::numbers::sqrt2_v<Number> / middle;
+  };
+  const Value w = assume(-ir::log(share * fma(share, -4, 4)), -1, largest_w);
+  return fma(share, -2, 1) * ir::polynomial(fma(w * (1 / (w + bend)), stretch, -1), {ratio, -1, 1, 14, 0});
+}
 
-Value normal_quantile(const RandomBits& bits, Scalar real) {
-  const Value share = tail_share(bits, real);
+Value f64_distance(const Value& share) {
   const Value from_middle = 0.5 - share;
   const Value is_central = from_middle <= 0.425;
   const Value inner = fma(from_middle, -from_middle, 0.180625);
   const Value root = sqrt(-ir::log(share));
   const auto side = [&](Polynomial Ratio::*polynomial, const Value& central_factor) {
-    Value outer = evaluate(tail.*polynomial, root - 1.6);
-    // 32 bits do not reach the far tail.
-    if (real == Scalar::f64) outer = select(root > 5, evaluate(far_tail.*polynomial, root - 5), outer);
+    const Value outer =
+        select(root > 5, evaluate(far_tail.*polynomial, root - 5), evaluate(tail.*polynomial, root - 1.6));
     return select(is_central, evaluate(centre.*polynomial, inner) * central_factor, outer);
   };
   const Value above = side(&Ratio::above, from_middle);
-  const Value size = above / side(&Ratio::below, 1);
+  return above / side(&Ratio::below, 1);
+}
+
+}  // namespace
+
+Value normal_quantile(const RandomBits& bits, Scalar real) {
+  const Value share = tail_share(bits, real);
+  const Value size = real == Scalar::f32 ? f32_distance(share) : f64_distance(share);
   return select(bits.high < 0, size, -size);
 }
 

@@ -17,14 +17,18 @@ Value FrameReader::block(int component, const Column& column, const Value& row, 
   const int columns = 1 << std::max(across, 0);
   const int count = columns << std::max(down, 0);
   // Past the frame's end the edge repeats.
-  const auto inside = [&](const Value& position, Slot of_luma, Slot of_chroma) {
-    return whole_blocks_ ? position : fold(position, size(component == 0 ? of_luma : of_chroma));
+  // Components of one size share a bound, which lets a back end load them together.
+  const auto inside = [&](const Value& position, int shift, Slot of_luma, Slot of_chroma) {
+    return whole_blocks_ ? position : fold(position, size(component == 0 || shift == 0 ? of_luma : of_chroma));
   };
   const auto tap = [&](int k) {
-    const Column x = across <= 0 ? Column{column.value, column.shift - across}
-                                 : Column{inside(column.member(across, k % columns), width_slot, chroma_width_slot)};
-    const Value y = down <= 0 ? Column{row, -down}.get()
-                              : inside(Column{row}.member(down, k / columns), height_slot, chroma_height_slot);
+    const Column x =
+        across <= 0
+            ? Column{column.value, column.shift - across}
+            : Column{inside(column.member(across, k % columns), layout_.shift_x, width_slot, chroma_width_slot)};
+    const Value y =
+        down <= 0 ? Column{row, -down}.get()
+                  : inside(Column{row}.member(down, k / columns), layout_.shift_y, height_slot, chroma_height_slot);
     return sample(component, x, y);
   };
   if (count == 1) return tap(0);
