@@ -1,6 +1,8 @@
 // A bounded, thread-safe map that forgets what was least recently used.
 #pragma once
 
+#include <array>
+#include <cstring>
 #include <list>
 #include <memory>
 #include <string>
@@ -64,7 +66,10 @@ class Cache {
 template <class... Fields>
 void append_to_key(std::string& key, const Fields&... fields) {
   static_assert((std::has_unique_object_representations_v<Fields> && ...));
-  (key.append(reinterpret_cast<const char*>(&fields), sizeof(Fields)), ...);
+  std::array<char, (sizeof(Fields) + ...)> bytes;
+  char* next = bytes.data();
+  ((std::memcpy(next, &fields, sizeof(Fields)), next += sizeof(Fields)), ...);
+  key.append(bytes.data(), bytes.size());
 }
 
 }  // namespace onepass

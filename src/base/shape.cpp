@@ -37,8 +37,9 @@ void check_shape(const Shape& shape) {
   if (!flat && std::max(shape.width, shape.height) > max_image_side) {
     fail("an image's side is at most {}, got {}x{}", max_image_side, shape.width, shape.height);
   }
-  Number bytes = size_of(shape.type) * shape.channels;
-  for (const i64 extent : {shape.width, shape.height, shape.items}) bytes *= std::max<i64>(extent, 1);
+  double bytes = size_of(shape.type) * shape.channels;
+  for (const i64 extent : {shape.width, shape.height, shape.items})
+    bytes *= static_cast<double>(std::max<i64>(extent, 1));
   if (bytes > max_array_bytes) fail("{} is over the limit of {} bytes", to_string(shape), max_array_bytes);
   if (shape.items > max_image_side) fail("{} is over the limit of {} items", to_string(shape), max_image_side);
 }

@@ -1,5 +1,7 @@
 #include "cuda/executable.hpp"
 
+#include <atomic>
+
 #include "base/fork.hpp"
 #include "cuda/launch.hpp"
 #include "cuda/opaque.hpp"
@@ -50,10 +52,12 @@ class Variants : public device::Executable {
 
   Function function_for(Variant variant) {
     Slot& slot = slots_.at(variant.index());
+    if (slot.is_loaded) return slot.function;
     const std::lock_guard lock(slot.mutex);
-    if (slot.function.handle == nullptr) {
+    if (!slot.is_loaded) {
       Handle handle = gpu_.function(write_source(*kernel_, tiling_, variant), entry_point);
       slot.function = {handle, gpu_.resident_blocks(handle, tiling_.threads, 0)};
+      slot.is_loaded = true;
     }
     return slot.function;
   }
@@ -61,6 +65,7 @@ class Variants : public device::Executable {
   struct Slot {
     Mutex mutex;
     Function function;
+    std::atomic<bool> is_loaded = false;
   };
 
   Gpu& gpu_;

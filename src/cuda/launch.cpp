@@ -97,15 +97,14 @@ class ListLaunch : public device::Task {
 
 }  // namespace
 
-template <class T>
-void Packed::append(const T& argument) {
-  const auto bytes = std::as_bytes(std::span(&argument, 1));
-  operands_.insert(operands_.end(), bytes.begin(), bytes.end());
-}
-
 Packed::Packed(const plan::Kernel& kernel, const LaunchShape& shape, const device::Bindings& bindings)
-    : shape_(shape), items_(bindings.items) {
-  operands_.reserve(sizeof(BufferArgument) * bindings.buffers.size() + sizeof(ParamArgument) * bindings.params.size());
+    : shape_(shape),
+      items_(bindings.items),
+      operands_(sizeof(BufferArgument) * bindings.buffers.size() + sizeof(ParamArgument) * bindings.params.size()) {
+  auto append = [next = operands_.data()](const auto& argument) mutable {
+    std::memcpy(next, &argument, sizeof argument);
+    next += sizeof argument;
+  };
   for (std::size_t k = 0; k < bindings.buffers.size(); ++k) {
     const auto& [data, strides, size, items] = bindings.buffers[k];
     append(BufferArgument{reinterpret_cast<char*>(data), strides.row, strides.plane, strides.item,

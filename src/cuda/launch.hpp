@@ -22,9 +22,6 @@ class Packed {
   void write(std::byte* arguments, i64 first_item, std::byte* tickets, std::byte* partials) const;
 
  private:
-  template <class T>
-  void append(const T& argument);
-
   LaunchShape shape_;
   i64 items_;
   std::vector<std::byte> operands_;

@@ -10,7 +10,7 @@ namespace onepass::ops {
 namespace {
 
 i64 whole(std::string_view name, Number value, i64 low, i64 high) {
-  if (value < low || value > high || value != std::rint(value)) {
+  if (value < low || value > high || value != static_cast<i64>(value)) {
     fail("expected {} to be an integer from {} to {}, got {}", name, low, high, static_cast<double>(value));
   }
   return static_cast<i64>(value);
@@ -20,7 +20,11 @@ i64 whole(std::string_view name, Number value, i64 low, i64 high) {
 
 std::size_t Arguments::index_of(std::string_view name) const {
   const auto& parameters = step_.descriptor->parameters;
-  const auto found = std::ranges::find(parameters, name, &Parameter::name);
+  // The linker mostly makes the two names one string, which spares comparing their letters.
+  auto found = std::ranges::find_if(parameters, [&](const Parameter& each) {
+    return each.name.data() == name.data() && each.name.size() == name.size();
+  });
+  if (found == parameters.end()) found = std::ranges::find(parameters, name, &Parameter::name);
   if (found == parameters.end()) fail("the descriptor lacks the argument {}", name);
   return found - parameters.begin();
 }

@@ -20,7 +20,9 @@ namespace {
 }  // namespace
 
 Draft::Draft(std::string_view step, Kind kind, const AnyExpr& input, graph::Formula formula)
-    : node{.kind = kind, .shape = input.shape(), .step = step, .inputs = {input.node()}, .formula = formula} {}
+    : node{.kind = kind, .shape = input.shape(), .step = step, .formula = formula} {
+  add_input(input);
+}
 
 int Draft::add_input(const AnyExpr& input) {
   node.inputs.push_back(input.node());

@@ -20,7 +20,8 @@ class Job {
   /// The same job, working in the caller's bytes.
   Job(const Stream& stream, const Job& other, const Array& scratch);
 
-  const std::vector<Array>& results() const { return results_; }
+  const std::vector<Array>& results() const& { return results_; }
+  std::vector<Array> results() && { return std::move(results_); }
   i64 scratch_bytes() const;
   /// `inputs` and `destinations` stand in for the first of the job's own.
   void enqueue(const Stream& stream, std::span<const Array> inputs = {},

@@ -7,9 +7,9 @@
 namespace onepass {
 
 std::vector<Array> run(const Stream& stream, std::span<const AnyExpr> exprs, RunOptions options) {
-  const runtime::Job job(stream, exprs, {}, options);
+  runtime::Job job(stream, exprs, {}, options);
   job.enqueue(stream);
-  return job.results();
+  return std::move(job).results();
 }
 
 void run_into(const Stream& stream, std::span<const Array> destinations, std::span<const AnyExpr> exprs,
