@@ -10,6 +10,7 @@ function(add_mock folder name version)
   set(target mock_${folder}_${name})
   add_library(${target} SHARED mock_nvidia.cpp)
   target_compile_definitions(${target} PRIVATE ${ARGN})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version}
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mocks/${folder}/lib)
   add_dependencies(onepass-fault-tests ${target})

@@ -1,8 +1,14 @@
-// Stands in for the NVIDIA driver, NVRTC or cuBLAS. It runs no kernel, and with OLD it lacks most calls.
+// Stands in for the NVIDIA driver, NVRTC or cuBLAS. It copies at once and runs no kernel, and with OLD it lacks
+// most calls.
 #include "mock_nvidia.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <vector>
+
+#include "cuda/driver.hpp"
 
 extern "C" {
 MockNvidia mock;
@@ -10,11 +16,50 @@ MockNvidia mock;
 
 namespace {
 
-int answer(int* to, int value) {
+template <class T>
+int answer(T* to, std::type_identity_t<T> value) {
   ++mock.calls;
   *to = value;
   return 0;
 }
+
+#ifndef OLD
+using onepass::cuda::Copy2d;
+using onepass::cuda::Handle;
+using onepass::cuda::PoolProperties;
+
+/// Whatever belongs to a GPU has that GPU's handle.
+std::array<char, MockNvidia::max_gpus> handles;
+thread_local std::vector<Handle> contexts;
+
+Handle current() { return contexts.empty() ? nullptr : contexts.back(); }
+std::size_t gpu_of(Handle handle) { return static_cast<char*>(handle) - handles.data(); }
+
+struct Block {
+  const void* end;
+  Handle gpu;
+};
+
+std::map<const void*, Block, std::greater<>>& blocks() {
+  static std::map<const void*, Block, std::greater<>> by_start;
+  return by_start;
+}
+
+/// Every GPU reaches the host's memory.
+Handle home_of(const void* memory) {
+  const auto found = blocks().lower_bound(memory);
+  return found != blocks().end() && memory < found->second.end ? found->second.gpu : current();
+}
+
+/// Stricter than the driver: all must belong to the current context.
+int on_one_gpu(std::initializer_list<Handle> used) {
+  constexpr int invalid_handle = 400;
+  ++mock.calls;
+  if (current() != nullptr && std::ranges::count(used, current()) == std::ssize(used)) return 0;
+  ++mock.refusals;
+  return invalid_handle;
+}
+#endif
 
 }  // namespace
 
@@ -30,7 +75,7 @@ int cuGetErrorString(int, const char** text) {
   return 0;
 }
 
-int cuDeviceGetCount(int* count) { return answer(count, 1); }
+int cuDeviceGetCount(int* count) { return answer(count, mock.gpus); }
 
 int cuDeviceGetAttribute(int* value, int which, int) {
   return answer(value, which == 75 ? mock.architecture / 10 : which == 76 ? mock.architecture % 10 : 8);
@@ -38,27 +83,78 @@ int cuDeviceGetAttribute(int* value, int which, int) {
 
 int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks) { return answer(blocks, 4); }
 
+int cuDeviceGet(int* device, int index) { return answer(device, index); }
+int cuDevicePrimaryCtxRetain(Handle* context, int device) { return answer(context, &handles.at(device)); }
+int cuCtxGetCurrent(Handle* context) { return answer(context, current()); }
+
+int cuCtxPushCurrent_v2(Handle context) {
+  contexts.push_back(context);
+  return 0;
+}
+
+int cuCtxPopCurrent_v2(Handle* context) {
+  *context = current();
+  contexts.pop_back();
+  return 0;
+}
+
+int cuStreamCreate(Handle* stream) { return answer(stream, current()); }
+int cuStreamGetCtx(Handle stream, Handle* context) { return answer(context, stream != nullptr ? stream : current()); }
+int cuEventCreate(Handle* event) { return answer(event, current()); }
+int cuEventRecord(Handle event, Handle stream) { return on_one_gpu({event, stream}); }
+int cuMemPoolCreate(Handle* pool, const PoolProperties* given) { return answer(pool, &handles.at(given->location_id)); }
+int cuModuleLoadData(Handle* module) { return answer(module, current()); }
+int cuModuleGetFunction(Handle* function, Handle module) { return answer(function, module); }
+
+int cuStreamWaitEvent(Handle stream, Handle event) {
+  if (stream != event) ++mock.waits_for_others.at(gpu_of(stream));
+  return on_one_gpu({stream});
+}
+
+int cuLaunchKernel(Handle function, int, int, int, int, int, int, int, Handle stream) {
+  ++mock.launches.at(gpu_of(stream));
+  return on_one_gpu({function, stream});
+}
+
 int cuMemHostAlloc(void** memory, std::size_t bytes) {
   if (mock.allocations_until_failure-- == 0) return 2;
   *memory = std::aligned_alloc(256, (bytes + 255) / 256 * 256);
   return 0;
 }
 
-int cuMemAllocFromPoolAsync(void** memory, std::size_t bytes) {
-  const int status = cuMemHostAlloc(memory, bytes);
-  mock.device_blocks += status == 0 ? 1 : 0;
+int cuMemAllocFromPoolAsync(void** memory, std::size_t bytes, Handle pool, Handle stream) {
+  if (const int status = cuMemHostAlloc(memory, bytes)) return status;
+  ++mock.device_blocks;
+  blocks()[*memory] = {static_cast<std::byte*>(*memory) + bytes, pool};
+  return on_one_gpu({pool, stream});
+}
+
+int cuMemFreeAsync(void* memory, Handle stream) {
+  const int status = on_one_gpu({home_of(memory), stream});
+  --mock.device_blocks;
+  blocks().erase(memory);
+  std::free(memory);
   return status;
 }
 
-int cuMemFreeAsync(void* memory) {
-  --mock.device_blocks;
-  std::free(memory);
-  return 0;
+int cuMemsetD8Async(void* memory, unsigned char value, std::size_t bytes, Handle stream) {
+  std::memset(memory, value, bytes);
+  return on_one_gpu({home_of(memory), stream});
 }
 
-int cuStreamCreate(void** stream) {
-  *stream = &mock;
-  return 0;
+int cuMemcpyAsync(void* to, const void* from, std::size_t bytes, Handle stream) {
+  std::memcpy(to, from, bytes);
+  return on_one_gpu({home_of(to), home_of(from), stream});
+}
+
+int cuMemcpy2DAsync_v2(const Copy2d* copy, Handle stream) {
+  const auto row_of = [](const Copy2d::Side& side, std::size_t row) {
+    return static_cast<std::byte*>(const_cast<void*>(side.address)) + row * side.pitch;
+  };
+  int status = 0;
+  for (std::size_t row = 0; row < copy->rows && status == 0; ++row)
+    status = cuMemcpyAsync(row_of(copy->destination, row), row_of(copy->source, row), copy->row_bytes, stream);
+  return status;
 }
 
 int nvrtcGetNumSupportedArchs(int* count) { return answer(count, 3); }
@@ -74,19 +170,14 @@ int nvrtcCompileProgram(void*, int, const char* const* options) {
     return 0;          \
   }
 // clang-format off
-SUCCEEDS(cuCtxGetCurrent) SUCCEEDS(cuCtxPopCurrent_v2) SUCCEEDS(cuCtxPushCurrent_v2) SUCCEEDS(cuCtxSynchronize)
-SUCCEEDS(cuDeviceGet) SUCCEEDS(cuDeviceGetName) SUCCEEDS(cuDevicePrimaryCtxRetain) SUCCEEDS(cuDeviceTotalMem_v2)
-SUCCEEDS(cuEventCreate) SUCCEEDS(cuEventDestroy_v2) SUCCEEDS(cuEventQuery) SUCCEEDS(cuEventRecord)
-SUCCEEDS(cuEventSynchronize) SUCCEEDS(cuGraphRetainUserObject) SUCCEEDS(cuLaunchCooperativeKernel)
-SUCCEEDS(cuLaunchKernel) SUCCEEDS(cuMemFreeHost) SUCCEEDS(cuMemGetInfo_v2) SUCCEEDS(cuMemPoolCreate)
-SUCCEEDS(cuMemPoolGetAttribute) SUCCEEDS(cuMemPoolSetAttribute) SUCCEEDS(cuMemPoolTrimTo) SUCCEEDS(cuMemcpy2DAsync_v2)
-SUCCEEDS(cuMemcpyAsync) SUCCEEDS(cuMemsetD2D8Async) SUCCEEDS(cuMemsetD8Async) SUCCEEDS(cuModuleGetFunction)
-SUCCEEDS(cuModuleLoadData) SUCCEEDS(cuStreamAddCallback) SUCCEEDS(cuStreamDestroy_v2)
-SUCCEEDS(cuStreamGetCaptureInfo_v2) SUCCEEDS(cuStreamGetCtx) SUCCEEDS(cuStreamIsCapturing) SUCCEEDS(cuStreamQuery)
-SUCCEEDS(cuStreamSynchronize) SUCCEEDS(cuStreamWaitEvent) SUCCEEDS(cuStreamWaitValue32_v2)
-SUCCEEDS(cuThreadExchangeStreamCaptureMode) SUCCEEDS(cuUserObjectCreate)
-SUCCEEDS(nvrtcCreateProgram) SUCCEEDS(nvrtcDestroyProgram) SUCCEEDS(nvrtcGetCUBIN) SUCCEEDS(nvrtcGetCUBINSize)
-SUCCEEDS(nvrtcGetErrorString) SUCCEEDS(nvrtcGetProgramLog) SUCCEEDS(nvrtcGetProgramLogSize)
+SUCCEEDS(cuCtxSynchronize) SUCCEEDS(cuDeviceGetName) SUCCEEDS(cuDeviceTotalMem_v2) SUCCEEDS(cuEventDestroy_v2)
+SUCCEEDS(cuEventQuery) SUCCEEDS(cuEventSynchronize) SUCCEEDS(cuGraphRetainUserObject)
+SUCCEEDS(cuLaunchCooperativeKernel) SUCCEEDS(cuMemFreeHost) SUCCEEDS(cuMemGetInfo_v2) SUCCEEDS(cuMemPoolGetAttribute)
+SUCCEEDS(cuMemPoolSetAttribute) SUCCEEDS(cuMemPoolTrimTo) SUCCEEDS(cuMemsetD2D8Async) SUCCEEDS(cuStreamAddCallback)
+SUCCEEDS(cuStreamDestroy_v2) SUCCEEDS(cuStreamGetCaptureInfo_v2) SUCCEEDS(cuStreamIsCapturing) SUCCEEDS(cuStreamQuery)
+SUCCEEDS(cuStreamSynchronize) SUCCEEDS(cuStreamWaitValue32_v2) SUCCEEDS(cuThreadExchangeStreamCaptureMode)
+SUCCEEDS(cuUserObjectCreate) SUCCEEDS(nvrtcCreateProgram) SUCCEEDS(nvrtcDestroyProgram) SUCCEEDS(nvrtcGetCUBIN)
+SUCCEEDS(nvrtcGetCUBINSize) SUCCEEDS(nvrtcGetErrorString) SUCCEEDS(nvrtcGetProgramLog) SUCCEEDS(nvrtcGetProgramLogSize)
 // clang-format on
 #endif
 }

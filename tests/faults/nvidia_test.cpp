@@ -1,37 +1,13 @@
-// NVIDIA's libraries, missing, old or failing. A process loads them once, so each case is a child.
-#include <dlfcn.h>
-
-#include "child.hpp"
-#include "mock_nvidia.hpp"
+// NVIDIA's libraries, missing, old or failing.
+#include "mocks.hpp"
 
 namespace onepass::test {
 namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 
-fs::path mocks() { return fs::canonical("/proc/self/exe").parent_path() / "mocks"; }
-
-/// A library that is already loaded answers to its bare name.
-MockNvidia& install(const std::string& age, const std::string& file) {
-  setenv("CUDA_HOME", mocks().c_str(), 1);
-  setenv("ONEPASS_CACHE_DIR", "", 1);
-  void* library = dlopen((mocks() / age / "lib" / file).c_str(), RTLD_NOW);
-  if (library == nullptr) throw Error(dlerror());
-  return *static_cast<MockNvidia*>(dlsym(library, "mock"));
-}
-
-MockNvidia& install_gpu() {
-  install("current", "libnvrtc.so.12");
-  return install("current", "libcuda.so.1");
-}
-
 bool machine_has(const char* library) {
   return status_of(start_child([&] { _exit(dlopen(library, RTLD_NOW) != nullptr ? 0 : 1); })) == 0;
-}
-
-AnyExpr on_zeros(const std::string& steps, const Stream& stream) {
-  const Array zeros = Array::zeros(image_shape(Type::f32, 1, {64, 64}), stream);
-  return AnyExpr(zeros) | parse(steps, [&](const std::string&) { return AnyExpr(zeros); });
 }
 
 void expect_working_cpu() {
