@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import itertools
 import math
 import operator
 from collections.abc import Callable, Generator
@@ -132,10 +134,7 @@ class _Array:
 
 
 def _chain_of(descriptions: list[tuple[str, dict[str, Any]]]) -> Chain:
-    # A join copies both sides, so joining a step at a time would take quadratic time.
-    if (half := len(descriptions) // 2) > 0:
-        return _chain_of(descriptions[:half]) | _chain_of(descriptions[half:])
-    return _core.step(*descriptions[0]) if descriptions else Chain()
+    return functools.reduce(operator.or_, itertools.starmap(_core.step, descriptions), Chain())
 
 
 @_extends(Chain)

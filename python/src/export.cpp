@@ -1,6 +1,7 @@
 // Our arrays, lent to other libraries through DLPack, or copied to another device.
 #include <onepass/transfer.hpp>
 
+#include "keeping.hpp"
 #include "layout.hpp"
 #include "streams.hpp"
 

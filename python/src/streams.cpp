@@ -4,6 +4,8 @@
 #include <map>
 #include <unordered_map>
 
+#include "keeping.hpp"
+
 namespace onepass::python {
 namespace {
 
@@ -86,6 +88,7 @@ const Library* library_of(nb::handle array) {
   const nb::handle type = array.type();
   if (const auto found = by_type.find(type.ptr()); found != by_type.end()) return found->second;
   const nb::object adapter = support("library_of")(type);
+  give_back_first_at_exit();
   const Library* library = nullptr;
   if (!adapter.is_none()) {
     const bool is_torch = nb::cast<bool>(adapter.attr("is_torch"));
@@ -93,13 +96,6 @@ const Library* library_of(nb::handle array) {
                    .first->second;
   }
   return by_type[type.inc_ref().ptr()] = library;
-}
-
-void keep_until_done(const Stream& stream, std::shared_ptr<const void> owner) {
-  const Shape nothing{{.form = Form::vector}, 0};
-  const Array token =
-      Array::borrow(nothing, Strides::dense(nothing), nullptr, stream.device(), [owner = std::move(owner)] {});
-  const Loan use = token.lend(stream, Access::read);
 }
 
 void wait_on_host(const Array& array, Access access) {

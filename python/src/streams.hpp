@@ -17,9 +17,6 @@ Stream to_stream(nb::handle object, Device device);
 /// Null for the arrays of any other library.
 const Library* library_of(nb::handle array);
 
-/// Keeps `owner` until the work given to the stream so far is done, or as long as the graph that it is captured in.
-void keep_until_done(const Stream& stream, std::shared_ptr<const void> owner);
-
 /// A use of arrays. Unless a stream is given, it runs on the current stream of the library that they come from, and on
 /// the CPU it ends before returning, since nothing orders NumPy's next access after it.
 class Call {

@@ -178,7 +178,7 @@ class StreamQueue : public device::Queue {
 
   void notify(std::function<void(std::exception_ptr)> action, bool used) override {
     const Gpu::Current current(gpu_);
-    after_stream(used || is_usable() ? stream_ : follower(),
+    after_stream(used ? stream_ : follower(),
                  [calls = calls_, action = std::move(action)](const std::exception_ptr& failure) {
                    action(failure ? failure : calls->failure());
                  });

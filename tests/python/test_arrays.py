@@ -137,6 +137,21 @@ def test_exit_with_work_in_flight() -> None:
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+def test_inputs_are_given_back_before_their_library_shuts_down() -> None:
+    script = """
+import atexit, weakref
+import numpy as np, onepass as op
+inputs = [np.zeros((100, 100), "f4") for _ in range(30)]
+alive = [weakref.ref(each) for each in inputs]
+atexit.register(lambda: print(sum(each() is not None for each in alive)))
+stream = op.Stream("cpu")
+while inputs:
+    op.median(5)(inputs.pop(), stream=stream)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "0\n", "")
+
+
 @pytest.mark.filterwarnings("ignore:.*multi-threaded")
 def test_forked_workers() -> None:
     image = np.ones((600, 600), np.uint8)
