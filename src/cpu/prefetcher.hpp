@@ -8,9 +8,9 @@
 #include <onepass/element.hpp>
 #include <utility>
 
-namespace onepass::cpu {
+#include "base/cache_line.hpp"
 
-inline constexpr int cache_line_bytes = 64;
+namespace onepass::cpu {
 
 class Prefetcher {
  public:

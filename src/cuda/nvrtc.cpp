@@ -31,12 +31,19 @@ struct Nvrtc {
   Status (*architecture_count)(int*) = library["nvrtcGetNumSupportedArchs"];
   Status (*architectures)(int*) = library["nvrtcGetSupportedArchs"];
 
-  std::string release() const {
+  std::string release = [this] {
     int major = 0;
     int minor = 0;
     version(&major, &minor);
     return fmt::format("{}.{}", major, minor);
-  }
+  }();
+  std::vector<int> targets = [this] {
+    int count = 0;
+    architecture_count(&count);
+    std::vector<int> known(count);
+    architectures(known.data());
+    return known;
+  }();
 };
 
 int usable_version() try { return driver_version(); } catch (const Error&) {
@@ -51,7 +58,7 @@ Nvrtc load() {
                   "cuda-nvrtc-{0}-0 package, conda-forge's cuda-nvrtc, or onepass[cuda] with pip",
                   version / 1000))};
   // NVRTC opens its built-ins by their bare name, and some releases do not look beside themselves.
-  const Library builtins({api.library.path().replace_filename("libnvrtc-builtins.so." + api.release())});
+  const Library builtins({api.library.path().replace_filename("libnvrtc-builtins.so." + api.release)});
   return api;
 }
 
@@ -83,13 +90,10 @@ std::vector<std::byte> run_compiler(const std::string& source, const std::vector
 
 /// Machine code also runs on the later GPUs of its major version.
 int target_for(int architecture) {
-  int count = 0;
-  nvrtc().architecture_count(&count);
-  std::vector<int> known(count);
-  nvrtc().architectures(known.data());
+  std::vector<int> known = nvrtc().targets;
   std::erase_if(known, [&](int each) { return each > architecture || each / 10 != architecture / 10; });
   if (known.empty()) {
-    fail("NVRTC {} ({}) is too old for a GPU of sm_{}; install a newer one", nvrtc().release(),
+    fail("NVRTC {} ({}) is too old for a GPU of sm_{}; install a newer one", nvrtc().release,
          nvrtc().library.path().string(), architecture);
   }
   return std::ranges::max(known);
@@ -106,7 +110,7 @@ std::vector<std::byte> compile(const std::string& source, int architecture) {
   // Contracting a multiply and an add would make results depend on what was fused.
   const std::vector<const char*> options{target.c_str(), "--std=c++17", "--fmad=false", "--device-int128",
                                          "--device-as-default-execution-space"};
-  const std::string key = fmt::format("{} {}\n{}", nvrtc().release(), fmt::join(options, " "), source);
+  const std::string key = fmt::format("{} {}\n{}", nvrtc().release, fmt::join(options, " "), source);
   const DiskCache cache = DiskCache::from_environment();
   if (auto cubin = cache.find(key)) return std::move(*cubin);
   std::vector<std::byte> cubin = run_compiler(source, options);

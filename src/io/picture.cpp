@@ -3,6 +3,7 @@
 #include <cstring>
 #include <memory>
 
+#include "base/cache_line.hpp"
 #include "base/fail.hpp"
 #include "base/shape.hpp"
 #include "io/codecs.hpp"
@@ -30,14 +31,13 @@ void gather(const Array& to, const Array& from) {
   const bool transposed = std::abs(step) != bytes;
   const i64 band = transposed ? 64 : width;
   constexpr i64 rows_ahead = 8;
-  constexpr i64 cache_line = 64;
   for (i64 left = 0; left < width; left += band) {
     const i64 count = std::min(band, width - left);
     for (i64 y = 0; y < height; ++y) {
       const std::byte* source = static_cast<const std::byte*>(from.data()) + y * from.strides().row + left * step;
       std::byte* row = static_cast<std::byte*>(to.data()) + y * to.strides().row + left * bytes;
       // The processor does not foresee short writes to row after row.
-      for (i64 offset = 0; transposed && y + rows_ahead < height && offset < count * bytes; offset += cache_line)
+      for (i64 offset = 0; transposed && y + rows_ahead < height && offset < count * bytes; offset += cache_line_bytes)
         __builtin_prefetch(row + rows_ahead * to.strides().row + offset, 1);
       switch (bytes) {
         case 1: gather_row(row, source, step, count, one, one); break;

@@ -161,7 +161,6 @@ class FrameWriter {
   FrameReader source_;
 };
 
-/// Two planes that read one node directly are made by one kernel.
 AnyExpr channel_of(const AnyExpr& chroma, int channel) {
   Draft draft({}, Kind::map, chroma, [](Scope& scope) { return Pixel{scope.read(0)[scope.options<int>()]}; });
   draft.set_channels(1, Order::unnamed);
@@ -201,6 +200,7 @@ AnyExpr transcode(std::string_view step, const SourceFrame& source, const Sample
   }
   std::vector planes{node(Output::first_plane, shapes[0].size(), shapes[0].channels + (target.alpha ? 1 : 0))};
   if (layout.planes() == 2) planes.push_back(node(Output::chroma, shapes[1].size(), 2));
+  // Nodes in blocks share a kernel as they are; other planes do so only as the channels of one node.
   if (layout.planes() == 3 && in_blocks) {
     for (const Output output : {Output::first_chroma, Output::second_chroma})
       planes.push_back(node(output, shapes[1].size(), 1));

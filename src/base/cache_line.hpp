@@ -1,0 +1,7 @@
+#pragma once
+
+namespace onepass {
+
+inline constexpr int cache_line_bytes = 64;
+
+}  // namespace onepass
