@@ -2,7 +2,7 @@
 # run.sh [SECONDS]: builds the fuzz targets with Clang into build-fuzz/, and runs each for that long.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-CXX=${CXX:-clang++} cmake -S "$root" -B "$root/build-fuzz" -G Ninja --log-level=WARNING -DONEPASS_FUZZ=ON
+CXX=${CXX:-clang++-22} cmake -S "$root" -B "$root/build-fuzz" -G Ninja --log-level=WARNING -DONEPASS_FUZZ=ON
 cd "$root/build-fuzz"
 ninja onepass_cli fuzz-text fuzz-formula fuzz-npy fuzz-cache_entry
 
