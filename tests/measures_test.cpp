@@ -171,6 +171,20 @@ TEST_P(Measures, StructuralSimilarity) {
   EXPECT_THAT([&] { small | ms_ssim(small); }, fails_with("at least 161x161"));
 }
 
+TEST_P(Measures, ShrunkSimilarityIsThatOfBlockMeans) {
+  skip_gpu_compiles();
+  allow_between_devices(1e-12);
+  const Host a = random_host(image_shape(Type::u8, 1, {386, 384}));
+  const Host noise = random_host(a.shape, 2);
+  const Host b = make_host(a.shape, [&](i64 x, i64 y, int) { return x < 100 ? a.at(x, y) : noise.at(x, y); });
+  const Host left = make_host(a.shape, [](i64 x, i64, int) { return x < 90; });
+  EXPECT_NEAR(apply(a, "shrunk_ssim other=@b", {{"b", b}}).values[0], similarity_of(halved(a), halved(b), 0).whole,
+              2e-6);
+  EXPECT_THAT(apply(a, "shrunk_ssim other=@b mask=@left", {{"b", b}, {"left", left}}).values, ElementsAre(1));
+  const Image<f16, Rgb> odd({700, 641}, stream());
+  EXPECT_THAT(run(stream(), odd | shrunk_ssim(odd)).to_host(stream()), ElementsAre(1, 1, 1));
+}
+
 TEST_P(Measures, RadialProfiles) {
   skip_gpu_compiles();
   constexpr int rings = 50;

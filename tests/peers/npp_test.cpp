@@ -127,5 +127,27 @@ TEST_P(Npp, ItsResizeAlignmentIsReproduced) {
   }
 }
 
+TEST_P(Npp, ItsSimilarityIsTheShrunkOne) {
+  allow_between_devices(1e-12);
+  for (const Size size : {Size{800, 700}, Size{1920, 1080}}) {
+    const auto grainy = [&](unsigned seed) {
+      const Host grain = random_host(image_shape(Type::u8, 1, size), seed);
+      return make_host(grain.shape,
+                       [&](i64 x, i64 y, int) { return (3 * x + 5 * y) % 200 + std::floor(grain.at(x, y) / 8); });
+    };
+    const Host a = grainy(1);
+    const Host b = grainy(2);
+    const Array other = upload(b, stream());
+    const Vector<u8> scratch(64 * size.width * size.height, stream());
+    const Host theirs = through_npp<u8>(a, image_shape(Type::f32, 1, {1, 1}), [&](u8* from, u8* to, auto context) {
+      const auto pitch = static_cast<int>(size.width);
+      return nppiSSIM_8u_C1R_Ctx(from, pitch, static_cast<u8*>(other.data()), pitch, npp_size(size),
+                                 reinterpret_cast<f32*>(to), scratch.data(), context);
+    });
+    // At full size the similarity is 0.65, and with blocks one larger or smaller it is 0.001 or more away.
+    EXPECT_NEAR(apply(a, "shrunk_ssim other=@b", {{"b", b}}).values[0], theirs.values[0], 5e-4);
+  }
+}
+
 }  // namespace
 }  // namespace onepass::test

@@ -111,6 +111,12 @@ inline auto ssim(const Operand& other, const PeakOptions& options = {}) {
       "ssim", {{"other", other}, {"peak", options.peak}, {"mask", options.mask}});
 }
 
+/// The same, of the means of square blocks that bring the shorter side to about 256.
+inline auto shrunk_ssim(const Operand& other, const PeakOptions& options = {}) {
+  return Chain<detail::ToStatistic<Along::all, detail::AlwaysF64>>(
+      "shrunk_ssim", {{"other", other}, {"peak", options.peak}, {"mask", options.mask}});
+}
+
 /// Over a scale for each weight, each half the size of the last; by default five.
 inline auto ms_ssim(const Operand& other, const PeakOptions& options = {}, const Operand& weights = {}) {
   return Chain<detail::ToStatistic<Along::all, detail::AlwaysF64>>(

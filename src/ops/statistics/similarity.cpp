@@ -1,9 +1,11 @@
 // Structural similarity. It works on the sum and the difference of the two images: that takes four local means rather
 // than five, and no large terms cancel where the images are alike.
 #include <algorithm>
+#include <onepass/steps/geometry.hpp>
 
 #include "ir/functions.hpp"
 #include "ops/families.hpp"
+#include "ops/operands.hpp"
 #include "ops/statistics/peak.hpp"
 #include "ops/statistics/reduction.hpp"
 
@@ -13,6 +15,7 @@ namespace {
 constexpr i64 window_side = 11;
 constexpr double window_sigma = 1.5;
 constexpr std::size_t max_scales = 8;
+constexpr i64 shrunk_side = 256;
 
 /// One channel's sum and difference, in units of the peak.
 AnyExpr sum_and_difference(const AnyExpr& input, const AnyExpr& other, int channel, double peak) {
@@ -96,22 +99,33 @@ Pixel combined_scales(Scope& scope) {
   });
 }
 
-/// With no weights, the plain similarity.
-AnyExpr similarity(const AnyExpr& input, const Arguments& arguments, const std::vector<Number>& weights) {
+struct Compared {
+  AnyExpr input;
+  AnyExpr other;
+  AnyExpr mask;
+  double peak;
+};
+
+Compared compared(const AnyExpr& input, const Arguments& arguments) {
   const Shape& shape = input.shape();
+  return {input, other_array(shape, arguments), statistic_mask(shape, arguments), peak_of(shape.type, arguments)};
+}
+
+/// With no weights, the plain similarity.
+AnyExpr similarity(std::string_view step, const Compared& images, const std::vector<Number>& weights) {
+  const Shape& shape = images.input.shape();
   const std::size_t scales = std::max<std::size_t>(weights.size(), 1);
   const i64 least_side = ((window_side - 1) << (scales - 1)) + 1;
   if (std::min(shape.width, shape.height) < least_side)
     fail("expected an image of at least {0}x{0}, got {1}", least_side, to_string(shape));
-  const AnyExpr other = other_array(shape, arguments);
   graph::Node node{.kind = Kind::map, .formula = combined_scales, .numbers = weights};
   for (int channel = 0; channel < shape.channels; ++channel) {
-    AnyExpr pair = sum_and_difference(input, other, channel, peak_of(shape.type, arguments));
-    AnyExpr mask = statistic_mask(shape, arguments);
+    AnyExpr pair = sum_and_difference(images.input, images.other, channel, images.peak);
+    AnyExpr mask = images.mask;
     for (std::size_t scale = 0; scale < scales; ++scale) {
       if (scale > 0) pair = halved(pair);
       if (scale > 0 && mask) mask = halved(mask);
-      node.inputs.push_back(mean_similarity(arguments.step(), pair, mask, scale + 1 == scales).node());
+      node.inputs.push_back(mean_similarity(step, pair, mask, scale + 1 == scales).node());
     }
   }
   node.shape = node.inputs[0]->shape;
@@ -121,14 +135,34 @@ AnyExpr similarity(const AnyExpr& input, const Arguments& arguments, const std::
   return graph::make_bundle({{"ssim", graph::make_expr(std::move(node))}});
 }
 
-AnyExpr ssim(const AnyExpr& input, const Arguments& arguments) { return similarity(input, arguments, {}); }
+AnyExpr ssim(const AnyExpr& input, const Arguments& arguments) {
+  return similarity(arguments.step(), compared(input, arguments), {});
+}
+
+AnyExpr shrunk_ssim(const AnyExpr& input, const Arguments& arguments) {
+  Compared images = compared(input, arguments);
+  const Size size = input.shape().size();
+  const i64 block = (std::min(size.width, size.height) + shrunk_side / 2) / shrunk_side;
+  const auto shrunk = [&](const AnyExpr& image, Interpolation interpolation) {
+    const Size blocks{size.width / block, size.height / block};
+    return image |
+           AnyChain("crop", {{"x", 0}, {"y", 0}, {"width", blocks.width * block}, {"height", blocks.height * block}}) |
+           AnyChain("resize", {{"width", blocks.width}, {"height", blocks.height}, {"interpolation", interpolation}});
+  };
+  if (block > 1) {
+    for (AnyExpr* image : {&images.input, &images.other})
+      *image = shrunk(converted(*image, real_type(input.shape().type)), Interpolation::area);
+    if (images.mask) images.mask = shrunk(images.mask, Interpolation::nearest);
+  }
+  return similarity(arguments.step(), images, {});
+}
 
 AnyExpr ms_ssim(const AnyExpr& input, const Arguments& arguments) {
   const Size size = arguments.matrix_size("weights");
   const Numbers& weights = arguments["weights"].numbers;
   if (size.height != 1 || weights.size() > max_scales || std::ranges::min(weights) < 0)
     fail("expected a list of at most {} weights, none below 0", max_scales);
-  return similarity(input, arguments, weights);
+  return similarity(arguments.step(), compared(input, arguments), weights);
 }
 
 std::vector<Descriptor> steps() {
@@ -136,8 +170,13 @@ std::vector<Descriptor> steps() {
       {"ssim",
        "The mean structural similarity per channel, over the 11x11 Gaussian windows that lie inside the image.",
        {other_parameter, peak_parameter, statistic_mask_parameter},
-       {"nppiSSIM"},
+       {},
        ssim},
+      {"shrunk_ssim",
+       "The same as ssim, of the means of square blocks that bring the shorter side to about 256.",
+       {other_parameter, peak_parameter, statistic_mask_parameter},
+       {"nppiSSIM"},
+       shrunk_ssim},
       {"ms_ssim",
        "The multi-scale structural similarity per channel.",
        {other_parameter,
