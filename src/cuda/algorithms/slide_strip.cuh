@@ -86,7 +86,7 @@ class Strip {
       const int x = origin + own + i;
       const int inside = folded(x, in.width);
       const int moved = inside >= in.width / strip_run * strip_run ? -in.width & (strip_run - 1) : 0;
-      stand_ins_[i] = has_colour && inside != x ? -1 : slot(clamp_index(inside + moved - origin, strip_pixels));
+      stand_in(i) = has_colour && inside != x ? -1 : slot(clamp_index(inside + moved - origin, strip_pixels));
     }
     if (has_colour) {
       UNROLLED(e, Row::elements) colour.put(e, row_of<const Element>(outside, item, 0)[plane + e % channels]);
@@ -106,7 +106,7 @@ class Strip {
   INLINE void apply_border(u32 (&totals)[strip_run], u32 outside) const {
     if (!at_edge_) return;
     publish(totals);
-    UNROLLED(i, strip_run) totals[i] = has_colour && stand_ins_[i] < 0 ? outside : line()[stand_ins_[i]];
+    UNROLLED(i, strip_run) totals[i] = has_colour && stand_in(i) < 0 ? outside : line()[stand_in(i)];
   }
 
   INLINE void publish(const u32 (&totals)[strip_run]) const {
@@ -131,6 +131,15 @@ class Strip {
  private:
   /// Neighbouring lanes use neighbouring banks.
   static INLINE int slot(u32 position) { return position % strip_run * warp_lanes + position / strip_run; }
+  /// Three or four channels leave no registers for these.
+  INLINE int& stand_in(int i) const {
+    if constexpr (channels > 2) {
+      __shared__ int of_lanes[strip_run][warp_lanes];
+      return of_lanes[i][threadIdx.x];
+    } else {
+      return stand_ins_[i];
+    }
+  }
   INLINE u32* line() const { return reinterpret_cast<u32*>(exchange_); }
   INLINE const u8* address_of(int y) const { return source_ + static_cast<u32>(folded(y, in_.height)) * in_.row; }
 
@@ -142,7 +151,7 @@ class Strip {
   int count_;
   bool near_end_;
   bool at_edge_;
-  int stand_ins_[strip_run];
+  mutable int stand_ins_[strip_run];
 };
 
 /// How many rows to have under way at once.

@@ -80,13 +80,17 @@ extern "C" __global__ void __launch_bounds__(warp_lanes, 1)
     UNROLLED(k, batch_rows) if (y + k < strip.top + below) add_row(totals, strip.row(rows[k]), 1);
   }
   Fetched entering = strip.fetch(strip.top + below);
-  Fetched leaving = strip.fetch(strip.top - above - 1);
+  // The longest runs leave no registers for a second row to be under way. That one was read before, and is cached.
+  constexpr bool leaves_early = Row::words <= 24;
+  Fetched leaving;
+  if (leaves_early) leaving = strip.fetch(strip.top - above - 1);
 #pragma unroll 1
   for (int y = strip.top; y < strip.bottom; ++y) {
+    if (!leaves_early) leaving = strip.fetch(y - above - 1);
     add_row(totals, strip.row(entering), 1);
     add_row(totals, strip.row(leaving), -1);
     entering = strip.fetch(y + below + 1);
-    leaving = strip.fetch(y - above);
+    if (leaves_early) leaving = strip.fetch(y - above);
     strip.prefetch(y + below + prefetched_rows);
     Totals sums;
     UNROLLED(c, channels) slide_along(strip, layout, c, totals[c], sums[c]);

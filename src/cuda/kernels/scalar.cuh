@@ -103,8 +103,11 @@ INLINE i128 to_i128(f64 a) { return static_cast<i128>(rint(a)); }
 
 template <class To, class From>
 INLINE To bit_cast(From from) {
+  // One copy of 64 bytes or more would go through the stack.
+  constexpr int piece = sizeof(To) < 64 ? sizeof(To) : 4;
   To to;
-  memcpy(&to, &from, sizeof to);
+  UNROLLED(k, sizeof to / piece)
+  memcpy(reinterpret_cast<char*>(&to) + k * piece, reinterpret_cast<const char*>(&from) + k * piece, piece);
   return to;
 }
 
@@ -139,10 +142,9 @@ INLINE bf16 encode<bf16, f32>(f32 value) {
 /// Any plain value, moved between lanes a word at a time.
 template <class T, class Shuffle>
 INLINE T shuffled(const T& value, Shuffle shuffle) {
-  u32 words[sizeof(T) / 4];
-  memcpy(words, &value, sizeof(T));
-  UNROLLED(k, sizeof(T) / 4) words[k] = shuffle(words[k]);
-  T result;
-  memcpy(&result, words, sizeof(T));
-  return result;
+  struct Bits {
+    u32 word[sizeof(T) / 4];
+  } bits = bit_cast<Bits>(value);
+  UNROLLED(k, sizeof(T) / 4) bits.word[k] = shuffle(bits.word[k]);
+  return bit_cast<T>(bits);
 }
