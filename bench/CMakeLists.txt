@@ -1,8 +1,8 @@
 add_executable(onepass-bench main.cpp measure.cpp data.cpp workloads.cpp timing.cpp overheads.cpp vectors.cpp
-               vector_peers.cpp)
+               vector_peers.cpp sweep.cpp chains.cpp)
 target_link_libraries(onepass-bench PRIVATE onepass_cases CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 # Its time goes to the library and the peers.
-set_source_files_properties(main.cpp vectors.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp vectors.cpp sweep.cpp chains.cpp PROPERTIES COMPILE_OPTIONS -O0)
 foreach(peer cuda cublas)
   if(TARGET peer_${peer})
     target_link_libraries(onepass-bench PRIVATE peer_${peer})
@@ -14,6 +14,9 @@ foreach(peer npp opencv)
     target_link_libraries(onepass-bench PRIVATE peer_${peer})
   endif()
 endforeach()
+if(TARGET peer_opencv)
+  target_sources(onepass-bench PRIVATE opencv_steps.cpp)
+endif()
 
 # One file needs nvcc, which is too little to enable the language for. Newer GPUs compile its PTX as they load it.
 if(CUB_INCLUDE_DIR AND (NOT ONEPASS_ONLY OR "/cub.cu" MATCHES "${ONEPASS_ONLY}"))

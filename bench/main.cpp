@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "measure.hpp"
+#include "sweep.hpp"
 #include "timing.hpp"
 #include "vectors.hpp"
 #include "workloads.hpp"
@@ -35,6 +36,12 @@ struct Request {
   bool overheads = false;
   bool steps = false;
   bool vectors = false;
+  bool sweep = false;
+  std::vector<std::string> variants;
+  bool chains = false;
+  int count = 60;
+  unsigned seed = 1;
+  std::size_t worst = 12;
 };
 
 void print_device(const Stream& stream, double bytes_per_us) {
@@ -134,6 +141,12 @@ void benchmark(Request request) {
   if (request.overheads) return print_overheads(Data(stream, size, request.frames));
   const double bytes_per_us = copy_rate(stream);
   if (request.vectors) return report_vectors(request, stream, bytes_per_us);
+  if (request.sweep || request.chains) {
+    const Sweep sweep{{stream, size, request.frames, bytes_per_us, !request.alone}, request.worst, request.json};
+    if (!request.json) print_device(stream, bytes_per_us);
+    if (request.sweep) return sweep_cases(chosen(all_cases(), request.names), request.variants, sweep);
+    return sweep_chains(request.count, request.seed, request.names, sweep);
+  }
   Report report(request, stream, bytes_per_us);
   if (request.steps) {
     measure_cases(chosen(all_cases(), request.names), {stream, size, request.frames, bytes_per_us, !request.alone},
@@ -165,6 +178,19 @@ int main(int argc, char** argv) try {
       ->check(CLI::Range(1, 256));
   app.add_flag("--steps", request.steps, "Time the cases of every step instead of the reference workloads");
   app.add_flag("--vectors", request.vectors, "Time vectors and matrices instead, beside NPP, CUB, cuBLAS and cuRAND");
+  CLI::Option* sweep =
+      app.add_flag("--sweep", request.sweep, "Look for cliffs: time the cases in other sizes and formats");
+  app.add_option("--variants", request.variants, "The sweep's variants, with commas between; all by default")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(onepass::bench::variant_names()))
+      ->needs(sweep);
+  app.add_option("--worst", request.worst, "Rows in each of the sweep's tables; 12 by default")->needs(sweep);
+  CLI::Option* chains =
+      app.add_flag("--chains", request.chains, "Time random chains, or those given as NAME, fused and unfused")
+          ->excludes(sweep);
+  app.add_option("--count", request.count, "Random chains; 60 by default")->check(CLI::Range(1, 100000))->needs(chains);
+  app.add_option("--seed", request.seed, "Picks the random chains")->needs(chains);
   app.add_flag("--json", request.json, "Print JSON");
   app.add_flag("--no-peers", request.alone, "Leave out the other libraries");
   app.add_flag("--overheads", request.overheads, "Measure first use, host time, streaming and scratch instead");

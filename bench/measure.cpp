@@ -28,6 +28,14 @@ void check_results(const Workload& workload, const std::vector<Array>& results, 
 
 }  // namespace
 
+double peer_us(const std::function<void(int)>& call, int units, const Stream& stream, int runs) {
+  const Work work = [&] {
+    for (int unit = 0; unit < units; ++unit) call(unit);
+  };
+  const double launched = median_us(stream, work, runs);
+  return std::min(launched, replay_us(stream, work, runs).value_or(launched)) / units;
+}
+
 Row measure(const Workload& workload, const Peer& peer, const Stream& stream, double bytes_per_us) {
   const int units = workload.frames / workload.unit_frames;
   const std::vector<AnyExpr> exprs = workload.exprs(workload.single ? Frame(0) : std::nullopt);
@@ -46,53 +54,55 @@ Row measure(const Workload& workload, const Peer& peer, const Stream& stream, do
   Row row{explain(exprs).kernels, workload.single ? per_call_us : median_us(stream, [&] { whole(stream); }) / units,
           per_call_us, workload.bytes / bytes_per_us, std::nullopt};
   if (const auto found = peer.find(workload.name); found != peer.end()) {
-    const Work work = [&] {
-      for (int unit = 0; unit < units; ++unit) found->second(unit);
-    };
-    const double launched = median_us(stream, work);
-    row.peer_us = std::min(launched, replay_us(stream, work).value_or(launched)) / units;
+    row.peer_us = peer_us(found->second, units, stream, usual_runs);
   }
   return row;
 }
 
-namespace {
-
-/// Compiling takes far longer than timing, so all cores do it first, on small frames with the same alignment.
-void compile_ahead(const std::vector<Case>& cases, const Setting& setting) {
-  const Size small{setting.size.width % 256 + 256, setting.size.height % 48 + 96};
+void compile_ahead(const Stream& stream, std::size_t count,
+                   const std::function<void(std::size_t, const Stream&)>& prepare) {
+  if (stream.device() == Device::cpu()) return;
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    const Stream stream(setting.stream.device());
-    for (std::size_t k = 0; (k = next++) < cases.size();) {
-      const Staged staged(cases[k], small, 2, stream);
-      run(stream, std::array{staged.expr(0)});
-      run(stream, std::array{staged.expr(0)}, {.fuse = false});
-      if (!cases[k].single) run(stream, std::array{staged.expr(std::nullopt)});
+    const Stream own(stream.device());
+    for (std::size_t k = 0; (k = next++) < count;) {
+      try {
+        prepare(k, own);
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it comes again when the work is timed
+      }
     }
-    stream.wait();
+    own.wait();
   };
   std::vector<std::future<void>> threads(std::thread::hardware_concurrency());
   for (std::future<void>& thread : threads) thread = std::async(std::launch::async, work);
   for (std::future<void>& thread : threads) thread.get();
 }
 
-Peer npp_for([[maybe_unused]] const Staged& staged, [[maybe_unused]] const Setting& setting) {
-#ifdef ONEPASS_WITH_NPP
-  if (!setting.with_peer || !staged.definition().npp || setting.stream.device() == Device::cpu()) return {};
-  const Array scratch = NppCall::make_scratch(setting.stream, setting.size);
-  auto calls = std::make_shared<std::vector<NppCall>>();
-  for (int frame = 0; frame < setting.frames; ++frame) calls->emplace_back(staged, frame, scratch);
-  return {{staged.definition().name, [calls](int frame) { (*calls)[frame](); }}};
-#else
-  return {};
+Peer peer_of([[maybe_unused]] const Staged& staged, [[maybe_unused]] const Setting& setting) {
+  [[maybe_unused]] const bool on_cpu = setting.stream.device() == Device::cpu();
+#ifdef ONEPASS_WITH_OPENCV
+  if (setting.with_peer && on_cpu) return opencv_peer(staged, setting.frames);
 #endif
+#ifdef ONEPASS_WITH_NPP
+  if (setting.with_peer && !on_cpu && staged.definition().npp) {
+    const Array scratch = NppCall::make_scratch(setting.stream, setting.size);
+    auto calls = std::make_shared<std::vector<NppCall>>();
+    for (int frame = 0; frame < setting.frames; ++frame) calls->emplace_back(staged, frame, scratch);
+    return {{staged.definition().name, [calls](int frame) { (*calls)[frame](); }}};
+  }
+#endif
+  return {};
 }
-
-}  // namespace
 
 void measure_cases(const std::vector<Case>& cases, const Setting& setting,
                    const std::function<void(const Case&, const Row&)>& report) {
-  if (setting.stream.device() != Device::cpu()) compile_ahead(cases, setting);
+  const Size small_and_aligned_alike{setting.size.width % 256 + 256, setting.size.height % 48 + 96};
+  compile_ahead(setting.stream, cases.size(), [&](std::size_t k, const Stream& stream) {
+    const Staged staged(cases[k], small_and_aligned_alike, 2, stream);
+    run(stream, std::array{staged.expr(0)});
+    run(stream, std::array{staged.expr(0)}, {.fuse = false});
+    if (!cases[k].single) run(stream, std::array{staged.expr(std::nullopt)});
+  });
   for (const Case& definition : cases) {
     try {
       const Staged staged(definition, setting.size, setting.frames, setting.stream);
@@ -103,7 +113,7 @@ void measure_cases(const std::vector<Case>& cases, const Setting& setting,
                               .frames = setting.frames,
                               .exact = definition.device_tolerance == 0 && !definition.single,
                               .single = definition.single};
-      report(definition, measure(workload, npp_for(staged, setting), setting.stream, setting.bytes_per_us));
+      report(definition, measure(workload, peer_of(staged, setting), setting.stream, setting.bytes_per_us));
     } catch (const Error& error) {
       std::fprintf(stderr, "onepass-bench: %s: %s\n", definition.name.c_str(), error.what());
     }

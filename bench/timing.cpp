@@ -13,11 +13,10 @@
 namespace onepass::bench {
 namespace {
 
-constexpr int runs = 11;
-using Times = std::array<double, runs>;
+using Times = std::vector<double>;
 
-Times by_clock(const Stream& stream, const Work& work) {
-  Times times{};
+Times by_clock(const Stream& stream, const Work& work, int runs) {
+  Times times(runs);
   for (double& time : times) {
     stream.wait();
     const auto start = std::chrono::steady_clock::now();
@@ -31,8 +30,8 @@ Times by_clock(const Stream& stream, const Work& work) {
 #ifdef ONEPASS_WITH_CUDART
 cudaStream_t native(const Stream& stream) { return stream.native_handle(); }
 
-Times by_events(const Stream& stream, const Work& work) {
-  std::array<cudaEvent_t, runs + 1> marks{};
+Times by_events(const Stream& stream, const Work& work, int runs) {
+  std::vector<cudaEvent_t> marks(runs + 1);
   cudaSetDevice(stream.device().index);
   for (cudaEvent_t& mark : marks) cudaEventCreate(&mark);
   for (cudaEvent_t mark : marks) {
@@ -40,8 +39,8 @@ Times by_events(const Stream& stream, const Work& work) {
     cudaEventRecord(mark, native(stream));
   }
   stream.wait();
-  Times times{};
-  for (std::size_t k = 0; k < runs; ++k) {
+  Times times(runs);
+  for (int k = 0; k < runs; ++k) {
     float milliseconds = 0;
     if (cudaEventElapsedTime(&milliseconds, marks[k], marks[k + 1]) != cudaSuccess)
       throw Error("CUDA's event timer failed");
@@ -62,18 +61,19 @@ void copy_on_all_cores(u8* to, const u8* from, std::size_t bytes) {
 
 }  // namespace
 
-double median_us(const Stream& stream, const Work& work) {
+double median_us(const Stream& stream, const Work& work, int runs) {
   work();
   auto measure = by_clock;
 #ifdef ONEPASS_WITH_CUDART
   if (stream.device() != Device::cpu()) measure = by_events;
 #endif
-  Times times = measure(stream, work);
+  Times times = measure(stream, work, runs);
   std::ranges::sort(times);
   return times[runs / 2];
 }
 
-std::optional<double> replay_us([[maybe_unused]] const Stream& stream, [[maybe_unused]] const Work& work) {
+std::optional<double> replay_us([[maybe_unused]] const Stream& stream, [[maybe_unused]] const Work& work,
+                                [[maybe_unused]] int runs) {
   std::optional<double> time;
 #ifdef ONEPASS_WITH_CUDART
   if (stream.device() == Device::cpu()) return time;
@@ -87,7 +87,8 @@ std::optional<double> replay_us([[maybe_unused]] const Stream& stream, [[maybe_u
   }
   captured = cudaStreamEndCapture(native(stream), &graph) == cudaSuccess && captured;
   if (captured && cudaGraphInstantiate(&replay, graph, 0) == cudaSuccess) {
-    time = median_us(stream, [&] { cudaGraphLaunch(replay, native(stream)); });
+    time = median_us(
+        stream, [&] { cudaGraphLaunch(replay, native(stream)); }, runs);
     cudaGraphExecDestroy(replay);
   }
   if (graph != nullptr) cudaGraphDestroy(graph);

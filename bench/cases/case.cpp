@@ -1,5 +1,7 @@
 #include "cases/case.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <cmath>
 #include <mutex>
@@ -23,29 +25,39 @@ std::array<double, 2> default_range(Type type) {
   return type == Type::u8 || type == Type::u16 ? std::array{0.0, count - 1} : std::array{-count / 2, count / 2 - 1};
 }
 
-/// From 0 to 1. Drawing a large frame takes longer than timing it, so cases share theirs.
-Array noise(const Shape& shape, unsigned seed, const Stream& stream) {
-  static std::mutex mutex;
-  static auto& made = *new std::map<std::tuple<std::string, unsigned, std::string>, Array>;
-  const std::lock_guard lock(mutex);
-  Array& array = made[{to_string(shape), seed, to_string(stream.device())}];
-  if (array) return array;
-  std::mt19937 random(seed);
-  std::vector<float> values(shape.elements());
-  for (float& value : values) value = 0x1p-24F * static_cast<float>(random() >> 8);
-  return array = Array::from_host(shape, std::as_bytes(std::span(values)), stream);
+/// Drawing a large frame takes longer than timing it, so cases share theirs.
+struct Drawings {
+  std::mutex mutex;
+  std::map<std::tuple<std::string, std::uintptr_t, std::string>, Array> made;
+};
+
+Drawings& drawings() {
+  static auto& all = *new Drawings;
+  return all;
 }
 
-Array drawn(const Input& input, const Shape& shape, const Stream& stream) {
-  std::vector<float> values;
-  values.reserve(shape.elements());
-  for (i64 y = 0; y < shape.height; ++y) {
-    for (i64 x = 0; x < shape.width; ++x) {
-      for (int c = 0; c < shape.channels; ++c)
-        values.push_back(static_cast<float>(input.pattern(x, y, c, shape.size())));
+/// The input's pattern, else noise from 0 to 1.
+Array drawn(const Input& input, const Shape& shape, unsigned seed, const Stream& stream) {
+  const std::lock_guard lock(drawings().mutex);
+  const auto origin = input.pattern != nullptr ? reinterpret_cast<std::uintptr_t>(input.pattern) : seed;
+  Array& array = drawings().made[{to_string(shape), origin, to_string(stream.device())}];
+  if (array) return array;
+  constexpr i64 share = 1 << 20;
+  const i64 count = shape.elements();
+  const auto values = std::make_unique_for_overwrite<float[]>(count);
+  tbb::parallel_for(i64{0}, count, share, [&](i64 first) {
+    std::mt19937 random(seed + first / share);
+    for (i64 k = first; k < std::min(first + share, count); ++k) {
+      if (input.pattern == nullptr) {
+        values[k] = 0x1p-24F * static_cast<float>(random() >> 8);
+        continue;
+      }
+      const i64 pixel = k / shape.channels;
+      values[k] = static_cast<float>(
+          input.pattern(pixel % shape.width, pixel / shape.width, static_cast<int>(k % shape.channels), shape.size()));
     }
-  }
-  return Array::from_host(shape, std::as_bytes(std::span(values)), stream);
+  });
+  return array = Array::from_host(shape, std::as_bytes(std::span(values.get(), count)), stream);
 }
 
 Array make_frame(const Input& input, Size size, unsigned seed, const Stream& stream) {
@@ -53,10 +65,9 @@ Array make_frame(const Input& input, Size size, unsigned seed, const Stream& str
   if (input.form != Form::image) own = {input.form == Form::vector ? own.width * own.height : 1, 1};
   const Shape shape{{Type::f32, static_cast<u8>(input.channels), input.form}, own.width, own.height};
   const auto [low, high] = input.range.value_or(default_range(input.type));
-  AnyExpr expr = input.pattern != nullptr
-                     ? AnyExpr(drawn(input, shape, stream))
-                     : AnyExpr(noise(shape, seed, stream)) | AnyChain("multiply", {{"value", high - low}}) |
-                           AnyChain("add", {{"value", low}});
+  AnyExpr expr = drawn(input, shape, seed, stream);
+  if (input.pattern == nullptr)
+    expr = expr | AnyChain("multiply", {{"value", high - low}}) | AnyChain("add", {{"value", low}});
   if (input.complex) {
     const Array parts = run(stream, std::array{expr})[0];
     Shape paired = shape;
@@ -91,8 +102,13 @@ std::vector<Case> all_cases() {
   return cases;
 }
 
-Staged::Staged(Case definition, Size size, int frames, const Stream& stream)
-    : case_(std::move(definition)), size_(size), frames_(frames), stream_(stream) {
+void forget_drawings() {
+  const std::lock_guard lock(drawings().mutex);
+  drawings().made.clear();
+}
+
+Staged::Staged(Case definition, Size size, int frames, const Stream& stream, i64 indent)
+    : case_(std::move(definition)), size_(size), frames_(frames), indent_(indent), stream_(stream) {
   if (case_.even_sizes) size_ = {size.width / 4 * 4, size.height / 4 * 4};
   case_.operands.emplace("input", case_.input);
   case_.operands.emplace("other", case_.input);
@@ -110,7 +126,8 @@ Array Staged::array(const std::string& name, std::optional<int> frame) const {
     Shape shape = one.shape();
     shape.batched = true;
     shape.items = frames_ + 2;
-    all = Array::zeros(shape, stream_);
+    shape.width += 2 * indent_;
+    all = Array::zeros(shape, stream_).view({indent_, 0, one.shape().width, shape.height});
     for (i64 item = 0; item < shape.items; ++item) copy_into(stream_, all.item(item), one);
   }
   if (shared) return all;

@@ -82,11 +82,15 @@ struct Cases {
 /// In the order of their names.
 std::vector<Case> all_cases();
 
+/// Frees the values that cases of one size share.
+void forget_drawings();
+
 /// A case with its arrays on a device.
 class Staged {
  public:
   /// The frames are alike, but each has memory of its own. Around them lie two more, for NPP's reads past an edge.
-  Staged(Case definition, Size size, int frames, const Stream& stream);
+  /// With an indent they are views, with that many pixels on either side.
+  Staged(Case definition, Size size, int frames, const Stream& stream, i64 indent = 0);
 
   const Case& definition() const { return case_; }
   const Stream& stream() const { return stream_; }
@@ -100,6 +104,7 @@ class Staged {
   Case case_;
   Size size_;
   int frames_;
+  i64 indent_;
   Stream stream_;
   mutable std::map<std::string, Array> arrays_;
 };

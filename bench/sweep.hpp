@@ -1,0 +1,32 @@
+// Searches for cliffs: sizes and formats in which a step is slow, and chains that fusion slows down.
+#pragma once
+
+#include <cmath>
+
+#include "measure.hpp"
+
+namespace onepass::bench {
+
+struct Sweep {
+  Setting setting;
+  /// Rows to print in each table.
+  std::size_t worst;
+  bool json;
+};
+
+/// A sweep takes thousands of timings, so each is short.
+inline constexpr int sweep_runs = 3;
+
+inline double geometric_mean(const std::vector<double>& values) {
+  double sum = 0;
+  for (const double value : values) sum += std::log(value);
+  return std::exp(sum / static_cast<double>(values.size()));
+}
+
+std::vector<std::string> variant_names();
+/// Times the cases as they are, then in each variant: all, if none is named.
+void sweep_cases(const std::vector<Case>& cases, const std::vector<std::string>& names, const Sweep& sweep);
+/// Times the given chains on each input format, or else `count` random ones.
+void sweep_chains(int count, unsigned seed, const std::vector<std::string>& given, const Sweep& sweep);
+
+}  // namespace onepass::bench
