@@ -118,9 +118,26 @@ TEST_P(Strips, StepsThatACpuStoresGiveTheSame) {
   EXPECT_EQ(kernels("gray | resize width=30 height=20 interpolation=cubic"), 2);
   EXPECT_EQ(kernels("divide value=3 | dilate size=3"), 2);
   EXPECT_EQ(kernels("dilate size=3 | divide value=3"), 2);
-  EXPECT_EQ(kernels("gray | exp"), 2);
+  EXPECT_EQ(kernels("gray | exp"), 1);
+  EXPECT_EQ(kernels("pad left=3 border=mirror | rotate angle=10"), 2);
+  EXPECT_EQ(kernels("crop x=1 y=1 width=80 height=50 | rotate angle=10"), 1);
+  EXPECT_EQ(kernels("crop x=1 y=1 width=80 height=50 | gaussian sigma=4"), 2);
+  EXPECT_EQ(kernels("rotate angle=10 | gaussian sigma=1"), 2);
+  EXPECT_EQ(kernels("convert type=f32 | flip | sum"), 2);
+  EXPECT_EQ(kernels("convert type=f32 | crop x=1 y=1 width=80 height=50 | sum"), 1);
   EXPECT_EQ(kernels("gray | transpose"), 2);
   EXPECT_EQ(kernels("add value=1 | divide value=3 | sum"), 1);
+}
+
+TEST_P(Strips, TablesServeMovedAndComputedBytes) {
+  const Array input = upload(random_host(image_shape(Type::u8, 3, {90, 60})), stream());
+  for (const std::string first : {"flip", "pad left=3 value=9", "rotate angle=10", "gray", "gray | bit_and value=15"}) {
+    const std::vector exprs{AnyExpr(input) | parse(first + " | pow value=0.8")};
+    EXPECT_TRUE(same(evaluate(exprs)[0], evaluate(exprs, {.fuse = false})[0])) << first;
+    const plan::Plan plan = plan::make_plan(graph::Graph(exprs), true, plan::Recompute::cheap);
+    ASSERT_EQ(plan.kernels.size(), 1) << first;
+    EXPECT_FALSE(plan.kernels[0].tables.outputs.empty()) << first;
+  }
 }
 
 TEST_P(Strips, SumsOfTheLargestTermsStayExact) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/direct.hpp"
 #include "ir/tabulate.hpp"
 #include "plan/tracer.hpp"
 
@@ -14,23 +15,26 @@ constexpr i64 recompute_budget = 120;
 constexpr int max_windows = 4;
 constexpr int max_window_words = 14;
 
+Loads kind_of_load(const ir::Program& program, ir::Id load) {
+  if (ir::is_direct(program, load)) return Loads::in_place;
+  const ir::Instruction& column = program[program[load].args[0]];
+  if ((column.varies & ir::by_row) != 0) return Loads::scattered;
+  const bool shifted = column.op == ir::Op::add && program[column.args[0]].op == ir::Op::x &&
+                       program[column.args[1]].varies == ir::uniform;
+  return shifted || column.op == ir::Op::x ? Loads::shifted : Loads::picked;
+}
+
 void classify_map(const ir::Program& program, Fused& fused) {
-  fused.transposes = std::ranges::any_of(program.code, [&](const ir::Instruction& each) {
-    return each.op == ir::Op::load && program[each.args[0]].varies == ir::by_row;
-  });
-  fused.computes = fused.transposes || std::ranges::any_of(program.code, [](const ir::Instruction& each) {
-                     return each.varies == ir::by_pixel && each.op != ir::Op::load && each.op != ir::Op::cast;
-                   });
-  fused.tabulates = !ir::tabulate(program).tables.outputs.empty();
-  fused.bytewise = std::ranges::all_of(program.outputs, [&](ir::Id output) {
-    const std::vector<bool> needed = reachable(program, {output});
-    int loads = 0;
-    for (ir::Id id = 0; id <= output; ++id) {
-      if (!needed[id] || program[id].op != ir::Op::load || program[id].varies == ir::uniform) continue;
-      if (++loads > 1 || !program[id].facts.within(0, 255)) return false;
+  for (ir::Id id = 0; id < program.size(); ++id) {
+    if (program[id].varies != ir::by_pixel || program[id].op == ir::Op::cast) continue;
+    if (program[id].op != ir::Op::load) {
+      fused.computes = true;
+    } else if (program[program[id].args[1]].varies != ir::uniform) {  // else it looks up a one-row table
+      fused.loads = std::max(fused.loads, kind_of_load(program, id));
     }
-    return true;
-  });
+  }
+  fused.computes = fused.computes || fused.loads == Loads::scattered;
+  fused.tabulates = !ir::tabulate(program).tables.outputs.empty();
 }
 
 /// Traces the node alone, to learn its own cost and how it reads its inputs.
@@ -110,17 +114,28 @@ class Planner {
     }
   }
 
-  /// A table serves only a map over stored bytes, and a resample sums those more quickly than computed rows.
   bool is_quicker_stored(int index, const Fused::Use& use) const {
     if (recompute_ == Recompute::cheap || use.taps == 0) return false;
+    const Fused& node = nodes_[index];
     const Fused& input = nodes_[use.node];
-    const Kind kind = graph_[index].kind;
-    if (nodes_[index].tabulates && !input.bytewise) return true;
-    if (kind == Kind::map)
-      return !use.direct && (input.tabulates || ((use.taps > 1 || nodes_[index].transposes) && input.computes)) &&
-             !skips_most_pixels(graph_, index);
-    if (kind == Kind::resample) return input.computes && graph_[use.node].shape.type == Type::u8;
-    return input.tabulates && nodes_[index].anchor != Fused::none;
+    // Only the map skeleton has tables.
+    if ((node.tabulates && input.anchor != Fused::none) || (input.tabulates && node.anchor == index)) return true;
+    // A float sum's fixed order has it work out the columns again for each row.
+    if (node.sums_floats) return input.loads >= Loads::picked;
+    switch (graph_[index].kind) {
+      case Kind::map: {
+        const bool scatters = node.loads == Loads::scattered;
+        const bool is_dear = input.tabulates || ((use.taps > 1 || scatters) && input.computes) ||
+                             (scatters && input.loads >= Loads::picked);
+        return !use.direct && is_dear && !skips_most_pixels(graph_, index);
+      }
+      // It sums stored bytes straight from memory.
+      case Kind::resample:
+        return graph_[use.node].shape.type == Type::u8 && (input.computes || input.loads != Loads::in_place);
+      // Its long rows scatter over more memory than a cache holds.
+      case Kind::window: return input.loads == Loads::scattered;
+      default: return false;
+    }
   }
 
   bool affordable(const Fused& node, const Fused::Use& use) const {
@@ -148,7 +163,7 @@ class Planner {
     node.cost.work += use.taps * input.cost.work;
     node.computes = node.computes || input.computes;
     node.tabulates = node.tabulates || input.tabulates;
-    node.bytewise = node.bytewise && input.bytewise;
+    node.loads = std::max(node.loads, input.loads);
     node.cost.code += use.sites * input.cost.code;
     node.cost.argument_bytes += input.cost.argument_bytes;
     if (input.anchor == Fused::none) return;

@@ -17,6 +17,9 @@ struct Cost {
 /// Keeps compile times, the depth of tracing and a kernel's arguments (CUDA allows 4 KiB) in bounds.
 inline constexpr Cost kernel_budget{0, 2000, 3600};
 
+/// Where the pixels of a row come from: the same row, a shifted one, other columns of one row, or anywhere.
+enum class Loads : std::uint8_t { in_place, shifted, picked, scattered };
+
 struct Fused {
   static constexpr int none = -1;
 
@@ -35,13 +38,11 @@ struct Fused {
   /// The window, resample or loop whose skeleton must surround this node.
   int anchor = none;
   bool sums_floats = false;
-  /// Where recomputing is dear: whether it, with all that is inside it, does more than move and convert pixels along
-  /// rows; whether a table can stand for part of it; and whether each of its channels is a function of one byte.
+  /// Where recomputing is dear: whether it, with all that is inside it, does more than move and convert pixels;
+  /// whether a table can stand for part of it; and the least orderly of its loads.
   bool computes = false;
   bool tabulates = false;
-  bool bytewise = false;
-  /// Whether its own rows read columns.
-  bool transposes = false;
+  Loads loads = Loads::in_place;
   Cost cost;
   /// For a window: how many are fused up to here, and the 32-bit words that they hold for each column.
   int windows = 0;
