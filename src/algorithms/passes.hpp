@@ -11,7 +11,7 @@
 #include <bit>
 #include <cmath>
 #include <onepass/shape.hpp>
-#define UNROLLED(index, count) for (int index = 0; (index) < (count); ++(index))
+#define UNROLLED(index, count) _Pragma("GCC unroll 16") for (int index = 0; (index) < (count); ++(index))
 #endif
 
 namespace onepass::algorithms {

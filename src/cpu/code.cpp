@@ -70,19 +70,16 @@ class Scheduler {
         code_.delays.insert(code_.delays.begin(), {id, instruction.args[0]});
       } else if (instruction.op == Op::load) {
         add_load(id);
-      } else if (!done_[id] && !only_addresses_direct_loads(id)) {
+      } else if (!done_[id] && !needs_no_row(id)) {
         add_step(id, kernel_for(id), -1);
       }
     }
   }
 
  private:
-  /// Such loads know their place without a row that holds it.
-  bool only_addresses_direct_loads(Id id) const {
-    if (kernel_.skeleton != plan::Skeleton::map || (program_[id].op != Op::x && program_[id].op != Op::y)) return false;
-    return std::ranges::all_of(users_[id], [&](Id user) {
-      return user != none && program_[user].op == Op::load && ir::is_direct(program_, user);
-    });
+  /// A map's direct loads know their place without a row that holds it.
+  bool needs_no_row(Id id) const {
+    return kernel_.skeleton == plan::Skeleton::map && ir::only_addresses_direct_loads(program_, id);
   }
 
   RowOp kernel_for(Id id) const {
@@ -176,7 +173,7 @@ Code::Code(const ir::Program& source, const plan::Kernel& kernel, Outputs output
     : program(outputs == Outputs::in_own_rows ? with_own_rows(source) : source), local(program.code.size()) {
   Scheduler(*this, kernel).schedule();
   make_chains(*this);
-  assign_rows(strip_lanes);
+  assign_rows();
 }
 
 std::vector<Id> Code::results_of(const Step& step) const {
@@ -186,15 +183,17 @@ std::vector<Id> Code::results_of(const Step& step) const {
   return values;
 }
 
-void Code::assign_rows(int strip) {
-  bytes = 0;
-  const auto bytes_of = [&](Id id) -> std::size_t {
+void Code::assign_rows() {
+  const auto extent_of = [&](Id id) -> Extent {
     const i64 size = ir::size_of(program[id].type);
-    if (!is_wide(id)) return round_up(block_lanes * size, 64);
-    return local[id] ? chain_bytes : round_up((strip + spare_lanes) * size, chain_bytes);
+    if (!is_wide(id)) return {round_up(block_lanes * size, 64)};
+    return local[id] ? Extent{chain_bytes} : Extent{round_up(spare_lanes * size, chain_bytes), size};
   };
-  const auto give_new_row = [&](Id id) { offsets[id] = std::exchange(bytes, bytes + bytes_of(id)); };
-  offsets.assign(program.code.size(), 0);
+  const auto give_new_row = [&](Id id) {
+    const Extent row = extent_of(id);
+    offsets[id] = std::exchange(memory, {memory.fixed + row.fixed, memory.per_lane + row.per_lane});
+  };
+  offsets.resize(program.code.size());
   for (const auto* steps : {&per_item, &per_strip}) {
     for (const Action& action : actions_of(*this, *steps)) std::ranges::for_each(action.writes, give_new_row);
   }
@@ -202,7 +201,7 @@ void Code::assign_rows(int strip) {
   // The action after which a value's row is free; null for those that must keep theirs.
   const std::vector<Action> actions = actions_of(*this, per_row);
   std::vector<const Action*> last_use(program.code.size());
-  std::set<std::size_t> busy_rows;
+  std::set<Extent> busy_rows;
   for (const Action& action : actions) {
     for (const Id arg : action.reads) {
       if (program[arg].varies == ir::by_pixel && program[arg].op != Op::input) last_use[arg] = &action;
@@ -214,15 +213,14 @@ void Code::assign_rows(int strip) {
     give_new_row(delay);
   }
 
-  lane_bytes = 0;
   const auto touch = [&](Id id) {
     if (is_wide(id) && !local[id] && program[id].op != Op::input && busy_rows.insert(offsets[id]).second)
       lane_bytes += ir::size_of(program[id].type);
   };
-  std::map<std::size_t, std::vector<std::size_t>> free_rows;
+  std::map<Extent, std::vector<Extent>> free_rows;
   for (const Action& action : actions) {
     for (const Id value : action.writes) {
-      auto& rows = free_rows[bytes_of(value)];
+      auto& rows = free_rows[extent_of(value)];
       if (last_use[value] == nullptr || rows.empty()) {
         give_new_row(value);
       } else {
@@ -234,12 +232,12 @@ void Code::assign_rows(int strip) {
     for (const Id arg : action.reads) {
       touch(arg);
       if (last_use[arg] != &action) continue;
-      free_rows[bytes_of(arg)].push_back(offsets[arg]);
+      free_rows[extent_of(arg)].push_back(offsets[arg]);
       last_use[arg] = nullptr;
     }
   }
   // A window's chains read whole blocks from the middle of a row.
-  bytes += chain_bytes;
+  memory.fixed += chain_bytes;
 }
 
 }  // namespace onepass::cpu

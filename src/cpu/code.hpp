@@ -37,11 +37,18 @@ struct Delay {
   ir::Id source;
 };
 
+/// An amount of a machine's memory, for a strip of any multiple of `strip_lanes`.
+struct Extent {
+  i64 fixed = 0;
+  i64 per_lane = 0;
+
+  i64 bytes(int strip) const { return fixed + per_lane * strip; }
+  auto operator<=>(const Extent&) const = default;
+};
+
 struct Code {
   enum class Outputs : std::uint8_t { in_own_rows, as_they_are };
   Code(const ir::Program& source, const plan::Kernel& kernel, Outputs outputs = Outputs::in_own_rows);
-
-  void assign_rows(int strip);
 
   /// Whether a value has a lane per column, rather than one block.
   bool is_wide(ir::Id id) const { return (program[id].varies & ir::by_column) != 0; }
@@ -61,10 +68,13 @@ struct Code {
   /// Last first, which is the order in which they move on.
   std::vector<Delay> delays;
   /// Where each value's row starts in the machine's memory.
-  std::vector<std::size_t> offsets;
-  std::size_t bytes = 0;
+  std::vector<Extent> offsets;
+  Extent memory;
   /// What each further lane adds to the memory that a row touches.
   int lane_bytes = 0;
+
+ private:
+  void assign_rows();
 };
 
 }  // namespace onepass::cpu

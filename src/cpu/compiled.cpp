@@ -21,27 +21,34 @@ ir::Program with_writers(const plan::Kernel& kernel, const std::vector<plan::Sto
 
 bool is_small(const ir::Facts& facts, Number low) { return facts.whole && facts.within(low, 255); }
 
-/// Gives each term that is a byte, or the square of a small number, in a narrow type. Says which are to be squared.
-std::vector<bool> narrow_terms(const plan::Kernel& kernel, ir::Program& program, ir::OutputTypes& types) {
-  std::vector<bool> squared;
-  for (const ir::Accumulator& accumulator : kernel.accumulators) {
-    ir::Id& term = program.outputs[accumulator.term];
-    ir::Id product = term;
+/// Gives each term that is a byte in a narrow type. A product of small numbers is left to the fold: the term becomes
+/// one factor, and a new output the other. Gives each accumulator's second factor, if it has one.
+std::vector<std::optional<int>> narrow_terms(const plan::Kernel& kernel, ir::Program& program, ir::OutputTypes& types) {
+  std::vector<std::optional<int>> factors(kernel.accumulators.size());
+  for (std::size_t k = 0; k < factors.size(); ++k) {
+    const ir::Accumulator& accumulator = kernel.accumulators[k];
+    ir::Id product = program.outputs[accumulator.term];
+    const bool is_real_sum = accumulator.op == ir::Op::sum && is_real(accumulator.type);
+    types[accumulator.term] =
+        !is_real_sum && is_small(program[product].facts, 0) ? std::optional(ir::Scalar::u8) : std::nullopt;
     while (program[product].op == ir::Op::cast && program[program[product].args[0]].facts.whole)
       product = program[product].args[0];
     const auto [a, b, c] = program[product].args;
-    const bool is_real_sum = accumulator.op == ir::Op::sum && is_real(accumulator.type);
-    squared.push_back(accumulator.op == ir::Op::sum && !is_real_sum && program[product].op == ir::Op::multiply &&
-                      a == b && is_small(program[a].facts, -255));
-    if (squared.back()) term = a;
-    types[accumulator.term] = squared.back() ? std::optional(ir::Scalar::i16) : std::nullopt;
-    if (!is_real_sum && is_small(program[term].facts, 0)) types[accumulator.term] = ir::Scalar::u8;
+    if (accumulator.op != ir::Op::sum || is_real_sum || program[product].op != ir::Op::multiply ||
+        !is_small(program[a].facts, -255) || !is_small(program[b].facts, -255)) {
+      continue;
+    }
+    const bool bytes = is_small(program[a].facts, 0) && is_small(program[b].facts, 0);
+    factors[k] = static_cast<int>(program.outputs.size());
+    program.outputs[accumulator.term] = a;
+    program.outputs.push_back(b);
+    types[accumulator.term] = types.emplace_back(bytes ? ir::Scalar::u8 : ir::Scalar::i16);
   }
-  return squared;
+  return factors;
 }
 
 /// Last to first, since a window chooses the type that the stage before it hands over.
-std::vector<ir::Program> narrowed_stages(const plan::Kernel& kernel, std::vector<bool>& squared) {
+std::vector<ir::Program> narrowed_stages(const plan::Kernel& kernel, std::vector<std::optional<int>>& factors) {
   std::vector<ir::Program> programs;
   programs.reserve(kernel.stages.size());
   for (const plan::Stage& stage : kernel.stages) {
@@ -50,7 +57,7 @@ std::vector<ir::Program> narrowed_stages(const plan::Kernel& kernel, std::vector
                                                                  : stage.program);
   }
   ir::OutputTypes outputs = own_types(programs.back());
-  squared = narrow_terms(kernel, programs.back(), outputs);
+  factors = narrow_terms(kernel, programs.back(), outputs);
   for (const plan::Store& store : kernel.stores) {
     const Format& format = kernel.buffers[store.buffer].format;
     if (format.type != Type::u8 && format.type != Type::i8 && format.type != Type::i16) continue;
@@ -89,19 +96,13 @@ Compiled::Compiled(std::shared_ptr<const plan::Kernel> source)
       tables(kernel->tables, *kernel),
       finish(with_writers(*kernel, kernel->finish_stores, kernel->finish, finish_writers), *kernel),
       moves(Moves::find(*kernel)) {
-  std::vector<bool> squared;
-  std::vector<ir::Program> programs = narrowed_stages(*kernel, squared);
+  std::vector<ir::Program> programs = narrowed_stages(*kernel, factors);
   programs.back() = with_writers(*kernel, kernel->stores, std::move(programs.back()), writers);
   for (const ir::Program& program : programs) stages.emplace_back(program, *kernel);
   strip = choose_strip(*kernel, stages);
-  if (moves) moves->places.assign_rows(strip);
-  for (Code& code : stages) code.assign_rows(strip);
-  if (kernel->skeleton == plan::Skeleton::resample) stages[0].assign_rows(footprint_lanes);
   const ir::Program& last = stages.back().program;
-  for (const ir::Accumulator& accumulator : kernel->accumulators) {
-    folds.push_back(
-        (squared[folds.size()] ? find_square_folds : find_folds)(last[last.outputs[accumulator.term]].type));
-  }
+  for (const ir::Accumulator& accumulator : kernel->accumulators)
+    folds.push_back(find_folds(last[last.outputs[accumulator.term]].type));
 }
 
 }  // namespace onepass::cpu

@@ -21,6 +21,8 @@ struct Compiled {
   std::optional<Moves> moves;
   /// One per accumulator.
   std::vector<Folds> folds;
+  /// For each accumulator, the output that its term is yet to be multiplied by, if any.
+  std::vector<std::optional<int>> factors;
   int strip = strip_lanes;
 };
 

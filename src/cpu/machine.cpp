@@ -14,16 +14,17 @@ void fill(void* row, ir::Scalar type, Number value, int count) {
   visit_scalar(type, [&]<class T>(T) { std::fill_n(static_cast<T*>(row), count, static_cast<T>(value)); });
 }
 
-Machine::Machine(const Code& code, const device::Bindings& bindings, PixelScratch& scratch)
+Machine::Machine(const Code& code, const device::Bindings& bindings, PixelScratch& scratch, int strip)
     : code_(code),
       bindings_(bindings),
+      strip_(strip),
       prefetcher_(scratch.prefetcher),
-      memory_(hwy::AllocateAligned<std::byte>(code.bytes)),
+      memory_(hwy::AllocateAligned<std::byte>(code.memory.bytes(strip))),
       rows_(code.offsets.size()),
       outputs_(code.program.outputs.size()) {
   if (!memory_) throw std::bad_alloc();
-  std::memset(memory_.get(), 0, code.bytes);
-  std::ranges::transform(code.offsets, rows_.begin(), [&](std::size_t offset) { return &memory_[offset]; });
+  std::memset(memory_.get(), 0, code.memory.bytes(strip));
+  for (Id id = 0; id < code.program.size(); ++id) rows_[id] = own_row(id);
   readers_.reserve(code.fetches.size());
   for (const Fetch& fetch : code.fetches) readers_.emplace_back(fetch, bindings.buffers[fetch.buffer], scratch);
 }

@@ -9,7 +9,7 @@ namespace onepass::cpu {
 
 class Machine {
  public:
-  Machine(const Code& code, const device::Bindings& bindings, PixelScratch& scratch);
+  Machine(const Code& code, const device::Bindings& bindings, PixelScratch& scratch, int strip = strip_lanes);
 
   void begin_item(i64 item);
   /// Says whether the strip is another than the last.
@@ -37,11 +37,12 @@ class Machine {
   void run(const std::vector<Step>& steps);
   void provide(const Step& step, int lanes);
   void fetch(const Step& step, int lanes);
-  void* own_row(ir::Id id) const { return &memory_[code_.offsets[id]]; }
+  void* own_row(ir::Id id) const { return &memory_[code_.offsets[id].bytes(strip_)]; }
   bool any_lane(ir::Id condition) const;
 
   const Code& code_;
   const device::Bindings& bindings_;
+  int strip_;
   Prefetcher& prefetcher_;
   Repeat repeat_ = find_repeat();
   hwy::AlignedFreeUniquePtr<std::byte[]> memory_;

@@ -59,10 +59,10 @@ std::optional<Moves> Moves::find(const plan::Kernel& kernel) {
                find_encode(head.type, result.format.type)};
 }
 
-Mover::Mover(const Moves& moves, const device::Bindings& bindings)
+Mover::Mover(const Moves& moves, const device::Bindings& bindings, int strip)
     : moves_(moves),
       view_(bindings.buffers[moves.result.buffer]),
-      machine_(moves.places, bindings, scratch_),
+      machine_(moves.places, bindings, scratch_, strip),
       reader_(moves.source, bindings.buffers[moves.source.buffer], scratch_) {}
 
 void Mover::move(const Rect& rect, i64 item) {

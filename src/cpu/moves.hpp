@@ -23,7 +23,7 @@ struct Moves {
 
 class Mover {
  public:
-  Mover(const Moves& moves, const device::Bindings& bindings);
+  Mover(const Moves& moves, const device::Bindings& bindings, int strip);
 
   void move(const Rect& rect, i64 item);
 

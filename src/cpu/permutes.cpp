@@ -152,12 +152,32 @@ void pick(std::span<const Pick> picks, const std::byte* row, std::span<void* con
   by_channels.at(planes.size() - 1)(picks, row, planes.data(), element_bytes);
 }
 
+ONEPASS_VBMI void weigh_picks(std::span<const Pick> picks, const f32* values, const TapWeights& weights, f32* sums) {
+  constexpr int lanes = vector_bytes / sizeof(f32);
+  const auto [first_weight, row_step, taps, one_weight] = weights;
+  for (const Pick& each : picks) {
+    const __mmask16 mask = _mm512_test_epi32_mask(_mm512_movm_epi8(each.mask), _mm512_set1_epi32(1));
+    const __m512i places = _mm512_maskz_srli_epi32(mask, _mm512_load_si512(each.places.data()), 2);
+    const f32* window = values + each.window / sizeof(f32);
+    __m512 sum = _mm512_setzero_ps();
+    for (i64 tap = 0; tap < taps; ++tap) {
+      const auto* row = reinterpret_cast<const f32*>(first_weight + tap * row_step);
+      const __m512 weight =
+          one_weight ? _mm512_set1_ps(*row) : _mm512_maskz_loadu_ps(mask, row + each.first / sizeof(f32));
+      const __m512 picked =
+          _mm512_permutex2var_ps(_mm512_loadu_ps(window + tap), places, _mm512_loadu_ps(window + tap + lanes));
+      sum = _mm512_mask3_fmadd_ps(weight, picked, sum, _mm512_cmp_ps_mask(weight, _mm512_setzero_ps(), _CMP_NEQ_UQ));
+    }
+    _mm512_mask_storeu_ps(sums + each.first / sizeof(f32), mask, sum);
+  }
+}
+
 }  // namespace
 
 const Permutes* permutes() {
   static constexpr Permutes all{[](int bytes, int channels) { return find_regroupers(bytes, channels).first; },
                                 [](int bytes, int channels) { return find_regroupers(bytes, channels).second; },
-                                look_up, pick};
+                                look_up, pick, weigh_picks};
   static const bool supported = (hwy::SupportedTargets() & HWY_AVX3_DL) != 0;
   return supported ? &all : nullptr;
 }

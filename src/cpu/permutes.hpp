@@ -24,6 +24,14 @@ struct alignas(64) Pick {
 /// The picks that take `columns` from any row of `width` pixels, or none if the columns lie too far apart.
 std::vector<Pick> plan_picks(std::span<const i32> columns, i64 width, int pixel_bytes, int element_bytes);
 
+/// The f32 weights of a resample's taps: a row for each tap, with one weight or one for each lane.
+struct TapWeights {
+  const std::byte* first;
+  i64 row_step;
+  i64 taps;
+  bool one_weight;
+};
+
 struct Permutes {
   /// For 2 to 4 channels.
   Split (*find_split)(int element_bytes, int channels);
@@ -31,6 +39,8 @@ struct Permutes {
   void (*look_up)(const ByteTable& table, const u8* indices, u8* entries, int count);
   /// From a row of pixels to a row for each of its 1 to 4 channels.
   void (*pick)(std::span<const Pick> picks, const std::byte* row, std::span<void* const> planes, int element_bytes);
+  /// Sums, in order, each tap's weight times the value that many after the picked one, where the weight is not zero.
+  void (*weigh_picks)(std::span<const Pick> picks, const f32* values, const TapWeights& weights, f32* sums);
 };
 
 /// Null if the processor has no such instruction.

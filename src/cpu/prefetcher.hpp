@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/cache_line.hpp"
+#include "base/math.hpp"
 
 namespace onepass::cpu {
 
@@ -22,7 +23,7 @@ class Prefetcher {
     const auto address = reinterpret_cast<std::uintptr_t>(run);
     const std::uintptr_t step = address - std::exchange(trail, address);
     for (int plane = 0; step != 0 && plane < planes && end_ - next_ < ranges_.size(); ++plane) {
-      const i64 lines = (bytes + cache_line_bytes - 1) / cache_line_bytes;
+      const i64 lines = ceil_div(bytes, cache_line_bytes);
       ranges_[end_++ % ranges_.size()] = {address + 2 * step + plane * plane_step, lines};
       waiting_ += lines;
     }

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
-#include <utility>
 
 #include "cpu/column_sums.hpp"
 
@@ -24,11 +23,11 @@ void run_resample(Worker& worker, const Tile& tile) {
                  [&](i32 start) { return start - first; });
   const bool slides = std::ranges::adjacent_find(starts, [](i32 a, i32 b) { return b != a + 1; }) == starts.end();
 
-  const Permutes* wide = slides ? nullptr : permutes();
+  const Permutes* wide = slides || real != ir::Scalar::f32 ? nullptr : permutes();
   const std::vector<Pick> picks =
       wide == nullptr ? std::vector<Pick>()
                       : plan_picks(starts, span - columns.taps + 1, static_cast<int>(bytes), static_cast<int>(bytes));
-  std::vector<std::byte> picked(picks.empty() ? 0 : width * bytes);
+  const TapWeights weights{columns.weight(x, 0), columns.weights.strides.row, columns.taps, columns.step == 0};
 
   const std::unique_ptr<ColumnSums> down = make_column_sums(worker, tile.item, first, span);
   std::vector<std::byte> column_sums(span * channels * bytes);
@@ -40,13 +39,15 @@ void run_resample(Worker& worker, const Tile& tile) {
   worker.stage(1).begin_strip(x, static_cast<int>(width));
   for (i64 y = top; y < top + height; ++y) {
     down->sum(y, column_sums.data());
-    std::ranges::fill(memory, std::byte{});
     for (i64 c = 0; c < channels; ++c) {
+      const std::byte* values = &column_sums[c * span * bytes];
+      if (!picks.empty()) {
+        wide->weigh_picks(picks, reinterpret_cast<const f32*>(values), weights, static_cast<f32*>(sums[c]));
+        continue;
+      }
+      std::memset(sums[c], 0, row_bytes);
       for (i64 tap = 0; tap < columns.taps; ++tap) {
-        const std::byte* values = &column_sums[(c * span + tap) * bytes];
-        if (!picks.empty())
-          wide->pick(picks, std::exchange(values, picked.data()), std::array<void*, 1>{picked.data()}, 0);
-        weigh(sums[c], values, slides || !picks.empty() ? nullptr : starts.data(), columns.weight(x, tap),
+        weigh(sums[c], values + tap * bytes, slides ? nullptr : starts.data(), columns.weight(x, tap),
               columns.step == 0, static_cast<int>(width));
       }
     }

@@ -83,6 +83,7 @@ struct Formulas {
   static T sqrt(T a) { return std::sqrt(a); }
   static T floor(T a) { return std::floor(a); }
   static T round(T a) { return std::rint(a) + 0; }
+  static T round_off(T a, T bits) { return (a + ((1 << (bits & 15)) - 1) / 2 + (a >> (bits & 15) & 1)) >> (bits & 15); }
   static T min(T a, T b) { return a < b ? a : b; }
   static T max(T a, T b) { return a > b ? a : b; }
   static T careful_min(T a, T b) {
@@ -207,6 +208,7 @@ RowOp narrow_op(Op op) {
     case Op::subtract: return over_row<F::subtract, T>;
     case Op::multiply: return over_row<F::multiply, T>;
     case Op::fma: return over_row<F::integer_fma, T>;
+    case Op::round: return over_row<F::round_off, T>;
     case Op::less: return over_row<F::less, T>;
     case Op::less_equal: return over_row<F::less_equal, T>;
     case Op::equal: return over_row<F::equal, T>;

@@ -262,6 +262,14 @@ struct Finder {
         return nullptr;
       default: break;
     }
+    if constexpr (sizeof(T) == 2) {
+      const auto round_off = [](V a, V bits) {
+        const V one = Set(tag<T>, 1);
+        const V bias = ShiftLeftSame(one, GetLane(bits) - 1) - one;
+        return ShiftRightSame(a + bias + (ShiftRightSame(a, GetLane(bits)) & one), GetLane(bits));
+      };
+      if (instruction.op == Op::round && held == 0) return symmetric(round_off);
+    }
     if constexpr (sizeof(T) == 4) {
       const Op op = instruction.op;
       if (op == Op::shift_left) return binary([](V a, V b) { return a << (b & Set(tag<T>, 31)); });
@@ -279,6 +287,9 @@ struct Finder {
       case Op::sqrt: return unary([](V a) { return Sqrt(a); });
       case Op::floor: return unary([](V a) { return Floor(a); });
       case Op::round: return unary([](V a) { return Round(a) + Zero(tag<T>); });
+      case Op::narrow:
+        if (static_cast<Type>(instruction.imm[0]) != Type::f16) return nullptr;
+        return unary([](V a) { return PromoteTo(tag<T>, DemoteTo(hn::Rebind<hwy::float16_t, hn::DFromV<V>>(), a)); });
       case Op::less_equal: return binary([](V a, V b) { return truth(a <= b); });
       case Op::cast:
         if (!program[instruction.args[0]].facts.within(-0x1p22, 0x1p22))

@@ -21,11 +21,34 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 constexpr bool is_small = std::is_integral_v<T> && sizeof(T) <= 2;
 
+/// Highway's own conversion to f16 truncates.
+constexpr bool converts_f16 = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
+
+/// The last elements take the same instruction, so that a NaN's bits do not depend on its place.
+template <class From, class To, class D = hn::ScalableTag<f32>>
+void convert_f16(const From* source, To* destination, int count) {
+  const hn::Rebind<hwy::float16_t, D> half;
+  const int lanes = static_cast<int>(hn::Lanes(D()));
+  int i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    if constexpr (is_half<From>) {
+      StoreU(PromoteTo(D(), LoadU(half, reinterpret_cast<const hwy::float16_t*>(source + i))), D(), destination + i);
+    } else {
+      StoreU(DemoteTo(half, LoadU(D(), source + i)), half, reinterpret_cast<hwy::float16_t*>(destination + i));
+    }
+  }
+  if (i < count) convert_f16<From, To, hn::CappedTag<f32, 1>>(source + i, destination + i, count - i);
+}
+
 template <class From, class To>
 void convert(const void* from, void* to, int count) {
   if constexpr (std::is_same_v<From, To>) return void(std::memcpy(to, from, count * sizeof(To)));
   const auto* __restrict source = static_cast<const From*>(from);
   auto* __restrict destination = static_cast<To*>(to);
+  if constexpr (converts_f16 && (std::is_same_v<From, f16> || std::is_same_v<To, f16>)&&(std::is_same_v<From, f32> ||
+                                                                                         std::is_same_v<To, f32>)) {
+    return convert_f16(source, destination, count);
+  }
   int i = 0;
   // Left to itself, the compiler widens and narrows in several steps.
   const hn::ScalableTag<i32> d;

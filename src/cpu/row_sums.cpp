@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <onepass/shape.hpp>
 
 #include "cpu/rows.hpp"
 
@@ -16,17 +17,20 @@ namespace onepass::cpu::HWY_NAMESPACE {
 namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
+template <class D, class Term>
+HWY_INLINE hn::Vec<D> load_as(D d, const Term* terms) {
+  if constexpr (std::is_same_v<Term, hn::TFromD<D>>) {
+    return hn::LoadU(d, terms);
+  } else {
+    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<Term, D>(), terms));
+  }
+}
+
 /// Four vectors at a time, to hide each step's latency; `add_one` takes in their lanes and the leftover terms.
 template <class D, class Term, class Add, class AddOne>
 HWY_INLINE void fold_row(D d, hn::TFromD<D> start, const Term* terms, int count, Add add, AddOne add_one) {
   const int lanes = static_cast<int>(hn::Lanes(d));
-  const auto load = [&](int first) {
-    if constexpr (std::is_same_v<Term, hn::TFromD<D>>) {
-      return hn::LoadU(d, terms + first);
-    } else {
-      return hn::PromoteTo(d, hn::LoadU(hn::Rebind<Term, D>(), terms + first));
-    }
-  };
+  const auto load = [&](int first) { return load_as(d, terms + first); };
   auto v0 = hn::Set(d, start), v1 = v0, v2 = v0, v3 = v0;
   int first = 0;
   for (; first + 4 * lanes <= count; first += 4 * lanes) {
@@ -161,9 +165,17 @@ struct NarrowRow {
     return std::accumulate(row + i, row + count, total);
   }
 
-  static i128 sum_of_squares(const void* terms, int count) {
-    return std::accumulate(static_cast<const T*>(terms), static_cast<const T*>(terms) + count, i32{0},
-                           [](i32 total, i16 term) { return total + term * term; });
+  static i32 sum_of_products(const void* first, const void* second, int count) {
+    const auto* a = static_cast<const T*>(first);
+    const auto* b = static_cast<const T*>(second);
+    const hn::ScalableTag<i16> d;
+    const hn::ScalableTag<i32> wide;
+    auto sums = Zero(wide);
+    auto more_sums = sums;
+    int i = 0;
+    for (const int lanes = static_cast<int>(Lanes(d)); i + lanes <= count; i += lanes)
+      sums = ReorderWidenMulAccumulate(wide, load_as(d, a + i), load_as(d, b + i), sums, more_sums);
+    return std::inner_product(a + i, a + count, b + i, GetLane(SumOfLanes(wide, Add(sums, more_sums))));
   }
 
   template <bool Greatest>
@@ -174,7 +186,9 @@ struct NarrowRow {
     return best;
   }
 
-  static Folds folds() { return {sum<double>, sum<i128>, extreme<false>, extreme<true>, Row<T>::find}; }
+  static Folds folds() {
+    return {sum<double>, sum<i128>, extreme<false>, extreme<true>, Row<T>::find, sum_of_products};
+  }
 };
 
 template <class T, class Real>
@@ -185,7 +199,7 @@ void weigh_rows(void* sum_row, std::span<const void* const> rows, const void* we
   const std::ptrdiff_t lanes = hn::Lanes(d);
   const auto load = [&](const T* values) {
     if constexpr (std::is_same_v<T, u8>) {
-      return ConvertTo(d, PromoteTo(hn::RebindToSigned<decltype(d)>(), LoadU(hn::Rebind<u8, decltype(d)>(), values)));
+      return ConvertTo(d, load_as(hn::RebindToSigned<decltype(d)>(), values));
     } else {
       return LoadU(d, values);
     }
@@ -217,6 +231,47 @@ void weigh_rows(void* sum_row, std::span<const void* const> rows, const void* we
   }
 }
 
+/// Within a vector the sums double their reach in each turn. A vector moves on by whole pixels.
+template <class Term, int step>
+void add_in_steps(u32* sums, const u32* above, const Term* terms, i64 count) {
+  const hn::CappedTag<u32, 16> d;
+  const hn::RebindToSigned<decltype(d)> di;
+  constexpr int lanes = static_cast<int>(hn::MaxLanes(d));
+  std::array<u32, std::max(lanes, step)> carries{};
+  i64 i = 0;
+  if constexpr (lanes >= max_channels) {
+    constexpr int advance = lanes / step * step;
+    std::array<i32, lanes> last_pixel{};
+    for (int lane = 0; lane < lanes; ++lane) last_pixel[lane] = advance - step + lane % step;
+    const auto ends = SetTableIndices(d, last_pixel.data());
+    auto carry = Zero(d);
+    for (; i + lanes <= count; i += advance) {
+      auto running = load_as(d, terms + i);
+#pragma GCC unroll 4
+      for (int reach = step; reach < advance; reach *= 2) {
+        const auto earlier = Sub(Iota(di, 0), Set(di, reach));
+        const auto moved = TableLookupLanes(running, IndicesFromVec(d, Max(earlier, Zero(di))));
+        running = IfThenElse(RebindMask(d, Lt(earlier, Zero(di))), running, Add(running, moved));
+      }
+      // The next row mostly follows this one.
+      __builtin_prefetch(sums + i + count);
+      StoreU(Add(Add(running, carry), LoadU(d, above + i)), d, sums + i);
+      carry = Add(carry, TableLookupLanes(running, ends));
+    }
+    StoreU(carry, d, carries.data());
+  }
+  for (; i < count; ++i) sums[i] = above[i] + (carries[i % step] += terms[i]);
+}
+
+template <class Term>
+void add_running_sums(u32* sums, const u32* above, const void* terms, i64 count, int step) {
+  constexpr std::array by_step{add_in_steps<Term, 1>, add_in_steps<Term, 2>, add_in_steps<Term, 3>,
+                               add_in_steps<Term, 4>};
+  by_step.at(step - 1)(sums, above, static_cast<const Term*>(terms), count);
+}
+
+AddRunningSums running_adder(bool of_bytes) { return of_bytes ? add_running_sums<u8> : add_running_sums<u32>; }
+
 WeighRows row_weigher(ir::Scalar type) {
   return type == ir::Scalar::u8    ? weigh_rows<u8, f32>
          : type == ir::Scalar::f32 ? weigh_rows<f32, f32>
@@ -229,12 +284,6 @@ Folds folds(ir::Scalar type) {
   return type == ir::Scalar::i64 ? Row<i64>::folds() : Row<i32>::folds();
 }
 
-Folds square_folds(ir::Scalar type) {
-  Folds squares{};
-  squares.integer_sum = type == ir::Scalar::u8 ? NarrowRow<u8>::sum_of_squares : NarrowRow<i16>::sum_of_squares;
-  return squares;
-}
-
 Weigh weigher(ir::Scalar type) { return type == ir::Scalar::f32 ? Row<f32>::weigh : Row<f64>::weigh; }
 
 }  // namespace onepass::cpu::HWY_NAMESPACE
@@ -244,12 +293,12 @@ HWY_AFTER_NAMESPACE();
 namespace onepass::cpu {
 
 HWY_EXPORT(folds);
-HWY_EXPORT(square_folds);
+HWY_EXPORT(running_adder);
 HWY_EXPORT(weigher);
 HWY_EXPORT(row_weigher);
 
 Folds find_folds(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(folds)(type); }
-Folds find_square_folds(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(square_folds)(type); }
+AddRunningSums find_add_running_sums(bool of_bytes) { return HWY_DYNAMIC_DISPATCH(running_adder)(of_bytes); }
 WeighRows find_weigh_rows(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(row_weigher)(type); }
 Weigh find_weigh(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(weigher)(type); }
 

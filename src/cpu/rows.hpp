@@ -80,10 +80,15 @@ struct Folds {
   Number (*greatest)(const void* terms, int count);
   /// The first term equal to `value`, which becomes that term; `count` if there is none.
   int (*find)(const void* terms, int count, Number& value);
+  /// For narrow factors no larger than 255.
+  i32 (*sum_of_products)(const void* first, const void* second, int count) = nullptr;
 };
 Folds find_folds(ir::Scalar type);
-/// Its integer sum is that of the squares, of narrow terms no larger than 255.
-Folds find_square_folds(ir::Scalar type);
+
+/// sums[i] = above[i] + terms[i] + terms[i - step] + ..., wrapping around. The step is at most 4.
+using AddRunningSums = void (*)(u32* sums, const u32* above, const void* terms, i64 count, int step);
+/// The terms are bytes or else u32.
+AddRunningSums find_add_running_sums(bool of_bytes);
 
 /// sums[i] += weights[i] * values[i], where the weight is not zero; `values[starts[i]]` if there are starts.
 using Weigh = void (*)(void* sums, const void* values, const i32* starts, const void* weights, bool one_weight,

@@ -29,6 +29,10 @@ Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
     width =
         std::clamp<i64>(2 * width * bindings.size.width / footprint / block_lanes * block_lanes, block_lanes, width);
   }
+  // With their halos the first stages' rows must not run into one more block of a chain.
+  if (kernel.skeleton == Skeleton::window && bindings.size.width > width) {
+    for (const plan::Stage& stage : kernel.stages) width -= stage.reach.left + stage.reach.right;
+  }
   width = std::clamp<i64>(bindings.size.width, 1, width);
   if (kernel.skeleton == Skeleton::loop) return {width, 8};
   // A window first fills its rows, which a tall tile makes up for.
@@ -64,7 +68,7 @@ void run_tiles(const Compiled& compiled, device::Bindings bindings) {
     return Tile{index / per_item, {x, y, std::min(step.width, size.width - x), std::min(step.height, size.height - y)}};
   };
   if (compiled.moves && compiled.moves->suits(bindings)) {
-    PerThread<Mover> movers([&] { return std::make_unique<Mover>(*compiled.moves, bindings); });
+    PerThread<Mover> movers([&] { return std::make_unique<Mover>(*compiled.moves, bindings, compiled.strip); });
     return in_parallel(i64{0}, per_item * bindings.items, [&](i64 index) {
       const Tile tile = tile_at(index);
       movers.local()->move(tile.rect, tile.item);

@@ -12,6 +12,9 @@ class Total {
 
   /// Rows must come in order. `position` is that of the first term.
   void add(const void* terms, int count, i64 position);
+  void add_products(const void* first, const void* second, int count) {
+    integer_ += folds_->sum_of_products(first, second, count);
+  }
   void merge(const Total& other);
   /// Sets the first lane of each.
   void read(void* value, void* position) const;

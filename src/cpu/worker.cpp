@@ -23,7 +23,10 @@ void add_atomically(i64& count, i64 amount) { std::atomic_ref(count).fetch_add(a
 
 Worker::Worker(const Compiled& compiled, const device::Bindings& bindings)
     : compiled_(compiled), bindings_(bindings), trails_(compiled.writers.size()) {
-  for (const Code& code : compiled.stages) machines_.emplace_back(code, bindings, scratch_);
+  for (const Code& code : compiled.stages) {
+    const bool reads_footprint = kernel().skeleton == plan::Skeleton::resample && machines_.empty();
+    machines_.emplace_back(code, bindings, scratch_, reads_footprint ? footprint_lanes : compiled.strip);
+  }
   machines_.back().borrows = !works_in_place(kernel(), bindings);
   if (!kernel().tables.outputs.empty()) tables_.emplace(compiled.tables, bindings, scratch_);
   if (const auto& histogram = kernel().histogram) {
@@ -60,7 +63,12 @@ void Worker::emit(i64 x, i64 y) {
     compiled_.writers[k].write(bindings_, outputs, x, y, item_, lanes, scratch_, trails_[k]);
   scratch_.prefetcher.end_row();
   for (std::size_t k = 0; k < totals_.size(); ++k) {
-    totals_[k].add(outputs[kernel().accumulators[k].term], lanes, y * bindings_.size.width + x);
+    const void* terms = outputs[kernel().accumulators[k].term];
+    if (const std::optional<int> factor = compiled_.factors[k]) {
+      totals_[k].add_products(terms, outputs[*factor], lanes);
+    } else {
+      totals_[k].add(terms, lanes, y * bindings_.size.width + x);
+    }
   }
   if (kernel().histogram) count_bins(outputs, lanes);
 }

@@ -13,6 +13,9 @@ Writer::Writer(const plan::Kernel& kernel, const plan::Store& store, ir::Program
         program[program[value].args[0]].type == ir::Scalar::f32) {
       value = program[value].args[0];
     }
+    // Storing rounds it anyway.
+    if (program[value].op == ir::Op::narrow && static_cast<Type>(program[value].imm[0]) == format.type)
+      value = program[value].args[0];
     encode_[c] = find_encode(program[value].type, format.type);
     plain_[c] = ir::size_of(program[value].type) == element_bytes;
   }

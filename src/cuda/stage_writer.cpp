@@ -118,7 +118,8 @@ class StageWriter {
 
   // Only a load may use a column beyond 32 bits.
   std::string_view type_of(Id id) const {
-    return only_addresses_direct_loads(program_, id) ? "Column" : type_name(program_[id].type);
+    return program_[id].op == Op::x && only_addresses_direct_loads(program_, id) ? "Column"
+                                                                                 : type_name(program_[id].type);
   }
 
   std::string members() const {

@@ -11,7 +11,8 @@ bool is_direct(const Program& program, Id load) {
 }
 
 bool only_addresses_direct_loads(const Program& program, Id id) {
-  if (program[id].op != Op::x || std::ranges::count(program.outputs, id) != 0) return false;
+  if ((program[id].op != Op::x && program[id].op != Op::y) || std::ranges::count(program.outputs, id) != 0)
+    return false;
   for (Id user = id + 1; user < program.size(); ++user) {
     const bool direct = program[user].op == Op::load && is_direct(program, user);
     if (!direct && std::ranges::count(program[user].args, id) != 0) return false;

@@ -1,6 +1,7 @@
 #include "ir/narrow.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace onepass::ir {
@@ -63,7 +64,21 @@ class Narrower {
     return known->second;
   }
 
-  bool rounds_f32(Id id) const {
+  /// If the value is a narrow one over a power of two, rounded: that power's exponent. Else 0.
+  int bits_rounded_off(Id id) const {
+    if (!is_rounding(id) || source_[id].varies != by_pixel) return 0;
+    const Instruction& quotient = source_[source_[id].args[0]];
+    if (quotient.op != Op::multiply || !is_narrow(cheap_type(quotient.args[0]))) return 0;
+    for (int bits = 1; bits <= 8; ++bits) {
+      if (is_with_constant(source_[id].args[0], Op::multiply, std::ldexp(1, -bits)))
+        return source_[quotient.args[0]].facts.high + (1 << bits) <= shorts.high ? bits : 0;
+    }
+    return 0;
+  }
+
+  bool rounds_f32(Id id) const { return is_rounding(id) && bits_rounded_off(id) == 0; }
+
+  bool is_rounding(Id id) const {
     const Instruction& each = source_[id];
     return (each.op == Op::round || (each.op == Op::cast && !is_real(each.type))) &&
            source_[each.args[0]].type == Scalar::f32 && !source_[each.args[0]].facts.whole;
@@ -131,6 +146,11 @@ class Narrower {
     Instruction each = source_[id];
     if (is_exact_cast(id)) return home_[each.args[0]];
     if (const Id placed = place_in_bytes(id); placed != none) return placed;
+    if (const int bits = bits_rounded_off(id); bits != 0) {
+      const Id exponent = emit(Op::constant, Scalar::i32, {none, none, none}, {Number(bits), Number(bits), true});
+      const Id dividend = get(source_[each.args[0]].args[0], Scalar::i16);
+      return emit(Op::round, Scalar::i16, {dividend, converted(exponent, Scalar::i16), none}, each.facts);
+    }
     const Scalar working = working_type(each);
     for (Id& arg : each.args) {
       if (arg == none) continue;

@@ -1,5 +1,6 @@
 // Moves work on small whole numbers from 32-bit values to 8- and 16-bit ones, of which a vector holds more. No result
 // changes. A comparison then gives 0 or 1 in the type that it compares, and a select takes its condition in its own.
+// A `round` of an i16 divides it by 2 to the power of a second operand.
 #pragma once
 
 #include <optional>

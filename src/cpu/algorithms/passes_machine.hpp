@@ -1,6 +1,8 @@
 // Runs the passes of algorithms/passes.hpp on the CPU's threads.
 #pragma once
 
+#include <hwy/targets.h>
+
 #include <functional>
 #include <memory>
 #include <vector>
@@ -33,16 +35,8 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
 
   template <class Pass>
   void each(int columns, int rows, const Pass& pass) const {
-    in_pieces(i64{columns} * rows * items(), [&](i64 first, i64 end) {
-      // A copy that stores cannot alias stays in registers.
-      const Pass own = pass;
-      for (i64 line = first / columns; line * columns < end; ++line) {
-        const auto y = static_cast<int>(line % rows);
-        const auto item = static_cast<int>(line / rows);
-        const auto stop = static_cast<int>(std::min<i64>(end - line * columns, columns));
-        for (auto x = static_cast<int>(std::max<i64>(first - line * columns, 0)); x < stop; ++x) own(x, y, item);
-      }
-    });
+    const auto visit = has_avx2() ? visit_with_avx2<Pass> : visit_points<Pass>;
+    in_pieces(i64{columns} * rows * items(), [&](i64 first, i64 end) { visit(pass, columns, rows, first, end); });
   }
 
   template <class Pass>
@@ -70,6 +64,33 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
   }
 
  private:
+  template <class Pass>
+  static void visit_points(const Pass& pass, int columns, int rows, i64 first, i64 end) {
+    // A copy that stores cannot alias stays in registers.
+    const Pass own = pass;
+    for (i64 line = first / columns; line * columns < end; ++line) {
+      const auto y = static_cast<int>(line % rows);
+      const auto item = static_cast<int>(line / rows);
+      const auto stop = static_cast<int>(std::min<i64>(end - line * columns, columns));
+      for (auto x = static_cast<int>(std::max<i64>(first - line * columns, 0)); x < stop; ++x) own(x, y, item);
+    }
+  }
+
+  /// The passes count bits and round, for which plain x86-64 calls functions.
+  template <class Pass>
+#if HWY_ARCH_X86_64
+  [[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt"), gnu::flatten]]
+#endif
+  static void
+  visit_with_avx2(const Pass& pass, int columns, int rows, i64 first, i64 end) {
+    visit_points(pass, columns, rows, first, end);
+  }
+
+  static bool has_avx2() {
+    static const bool supported = (hwy::SupportedTargets() & HWY_AVX2) != 0;
+    return supported;
+  }
+
   static void in_pieces(i64 count, const std::function<void(i64 first, i64 end)>& work) {
     in_parallel(tbb::blocked_range<i64>(0, count, 4), [&](const auto& range) { work(range.begin(), range.end()); });
   }

@@ -9,6 +9,7 @@
 #include "base/parallel.hpp"
 #include "base/shape.hpp"
 #include "cpu/algorithm.hpp"
+#include "cpu/rows.hpp"
 
 namespace onepass::cpu {
 namespace {
@@ -54,6 +55,17 @@ class Plane {
       if constexpr (sizeof(T) >= 4)
         std::ranges::transform(sums, output_.row<T>(y, item_, plane_) + x * channels, algorithms::scan_result<T, Sum>);
     });
+  }
+
+  /// Null unless the input's elements are bytes, and the terms as they are.
+  const u8* byte_row(i64 y) const {
+    return input_.shape.type == Type::u8 && !spec.squares ? input_.row<u8>(y, item_, plane_) : nullptr;
+  }
+
+  /// Null unless the result's elements are the sums as they are.
+  Sum* result_row(i64 y) const {
+    const bool alike = is_integer(output_.shape.type) && size_of(output_.shape.type) == sizeof(Sum);
+    return alike ? output_.row<Sum>(y, item_, plane_) : nullptr;
   }
 
  private:
@@ -136,11 +148,27 @@ struct Area {
     }
   }
 
+  static void scan_in_result(const Plane<u32>& plane) {
+    const i64 step = plane.channels;
+    const i64 count = plane.size.width * step;
+    std::vector<u32> widened(plane.byte_row(0) != nullptr ? 0 : count);
+    const AddRunningSums add = find_add_running_sums(widened.empty());
+    for (i64 y = 0; y < plane.size.height; ++y) {
+      if (!widened.empty()) plane.load(0, y, widened);
+      const void* terms = widened.empty() ? static_cast<const void*>(plane.byte_row(y)) : widened.data();
+      add(std::fill_n(plane.result_row(y + 1), step, 0), plane.result_row(y) + step, terms, count,
+          static_cast<int>(step));
+    }
+  }
+
   template <class Sum>
   static void scan(const Plane<Sum>& plane) {
     std::vector<Sum> sums((plane.size.width + 1) * plane.channels);
     std::vector<Sum> row(sums.size());
     plane.store(0, 0, sums);
+    if constexpr (std::is_same_v<Sum, u32>) {
+      if (plane.result_row(0) != nullptr && plane.channels <= max_channels) return scan_in_result(plane);
+    }
     for (i64 y = 0; y < plane.size.height; ++y) {
       plane.load(0, y, std::span(row).subspan(plane.channels));
       for (i64 c = 0; c < plane.channels; ++c)
