@@ -75,12 +75,14 @@ std::shared_ptr<device::Queue> Gpu::make_queue() { return cuda::make_queue(*this
 
 void Gpu::synchronize() {
   const Current current(*this);
+  recent_.free();
   check(driver().context_synchronize(), "finish the GPU's work");
 }
 
 MemoryFigures Gpu::memory() {
   constexpr std::string_view action = "read the memory figures";
   const Current current(*this);
+  recent_.free();
   std::size_t free = 0;
   std::size_t total = 0;
   i64 reserved = 0;
@@ -93,12 +95,14 @@ MemoryFigures Gpu::memory() {
 
 void Gpu::set_pool_cap(i64 bytes) {
   const Current current(*this);
+  recent_.set_cap(bytes);
   check(driver().pool_set_attribute(pool_, pool_release_threshold, &bytes), "configure the memory pool");
   check(driver().pool_trim(pool_, bytes), "trim the memory pool");
 }
 
 void Gpu::trim() {
   const Current current(*this);
+  recent_.free();
   check(driver().pool_trim(pool_, 0), "trim the memory pool");
   pinned_.trim(0);
 }

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "cuda/pinned_pool.hpp"
+#include "cuda/recent_blocks.hpp"
 #include "device/queue.hpp"
 
 namespace onepass::cuda {
@@ -33,6 +34,7 @@ class Gpu : public device::Backend {
   Handle pool() const { return pool_; }
   Handle context() const { return context_; }
   PinnedPool& pinned() { return pinned_; }
+  RecentBlocks& recent() { return recent_; }
 
   std::shared_ptr<device::Queue> make_queue() override;
   void synchronize() override;
@@ -55,6 +57,7 @@ class Gpu : public device::Backend {
   Handle context_ = nullptr;
   Handle pool_ = nullptr;
   PinnedPool pinned_;
+  RecentBlocks recent_;
   std::mutex mutex_;
   std::unordered_map<std::string, Handle> modules_;
 };

@@ -53,7 +53,7 @@ class EventMark : public device::Mark {
 
 // Once its user has the handle, a stream may be capturing, or gone, by the time that another queue must wait for it or
 // its memory is dropped. So from then on each batch of work ends by recording `latest_`, and only that is waited for.
-class StreamQueue : public device::Queue {
+class StreamQueue : public device::Queue, public RecentBlocks::User, public std::enable_shared_from_this<StreamQueue> {
  public:
   StreamQueue(Gpu& gpu, OwnedStream owned, Handle stream)
       : gpu_(gpu), owned_(std::move(owned)), stream_(stream), exposed_(!owned_) {}
@@ -69,8 +69,11 @@ class StreamQueue : public device::Queue {
     const Gpu::Current current(gpu_);
     if (pinned) return gpu_.pinned().take(bytes);
     if (capturing()) fail("memory cannot be allocated while a stream is being captured; prepare the pipeline first");
-    void* memory = nullptr;
-    const Status status = driver().allocate(&memory, bytes, gpu_.pool(), stream_);
+    void* memory = gpu_.recent().take(bytes, *this);
+    if (memory != nullptr) return memory;
+    const auto ask_pool = [&] { return driver().allocate(&memory, bytes, gpu_.pool(), stream_); };
+    Status status = ask_pool();
+    if (status == out_of_memory && gpu_.recent().free()) status = ask_pool();
     if (status == out_of_memory) fail("{} is out of memory: {} bytes were requested", to_string(device()), bytes);
     check(status, "allocate memory");
     checkpoint();
@@ -79,6 +82,7 @@ class StreamQueue : public device::Queue {
 
   void release(void* memory, i64 bytes, bool pinned, std::span<Queue* const> users) override {
     const Gpu::Current current(gpu_);
+    if (users.size() == 1 && !pinned && !exposed_) return gpu_.recent().keep(memory, bytes, shared_from_this());
     // Waiting for other users on this stream would hold its later work up.
     Handle stream = users.size() == 1 && is_usable() ? stream_ : follower();
     for (Queue* user : users) {
@@ -86,6 +90,10 @@ class StreamQueue : public device::Queue {
     }
     if (pinned) return gpu_.pinned().give_back(memory, bytes, stream);
     check(driver().release(memory, stream), "free memory");
+  }
+
+  void free(void* memory) override {
+    check(driver().release(memory, is_usable() ? stream_ : follower()), "free memory");
   }
 
   void zero(void* memory, const device::Rows& rows) override {
@@ -166,6 +174,7 @@ class StreamQueue : public device::Queue {
 
   void synchronize() override {
     const Gpu::Current current(gpu_);
+    gpu_.recent().free(this);  // the pool can give up only what was freed before a wait
     check(driver().stream_synchronize(stream_), "finish the stream's work");
     if (const std::exception_ptr failure = calls_->failure()) std::rethrow_exception(failure);
   }
@@ -187,6 +196,7 @@ class StreamQueue : public device::Queue {
   void expose() override {
     if (exposed_) return;
     const Gpu::Current current(gpu_);
+    gpu_.recent().free(this);
     latest();  // so that another thread never sees the flag before the event
     exposed_ = true;
     checkpoint();

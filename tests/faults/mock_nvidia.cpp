@@ -84,6 +84,7 @@ int cuDeviceGetAttribute(int* value, int which, int) {
 int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks) { return answer(blocks, 4); }
 
 int cuDeviceGet(int* device, int index) { return answer(device, index); }
+int cuDeviceTotalMem_v2(std::size_t* bytes) { return answer(bytes, std::size_t{8} << 30); }
 int cuDevicePrimaryCtxRetain(Handle* context, int device) { return answer(context, &handles.at(device)); }
 int cuCtxGetCurrent(Handle* context) { return answer(context, current()); }
 
@@ -117,12 +118,14 @@ int cuLaunchKernel(Handle function, int, int, int, int, int, int, int, Handle st
 }
 
 int cuMemHostAlloc(void** memory, std::size_t bytes) {
-  if (mock.allocations_until_failure-- == 0) return 2;
+  if (mock.allocations_until_failure == 0) return 2;
+  --mock.allocations_until_failure;
   *memory = std::aligned_alloc(256, (bytes + 255) / 256 * 256);
   return 0;
 }
 
 int cuMemAllocFromPoolAsync(void** memory, std::size_t bytes, Handle pool, Handle stream) {
+  if (mock.device_blocks == mock.max_device_blocks) return 2;
   if (const int status = cuMemHostAlloc(memory, bytes)) return status;
   ++mock.device_blocks;
   blocks()[*memory] = {static_cast<std::byte*>(*memory) + bytes, pool};
@@ -170,7 +173,7 @@ int nvrtcCompileProgram(void*, int, const char* const* options) {
     return 0;          \
   }
 // clang-format off
-SUCCEEDS(cuCtxSynchronize) SUCCEEDS(cuDeviceGetName) SUCCEEDS(cuDeviceTotalMem_v2) SUCCEEDS(cuEventDestroy_v2)
+SUCCEEDS(cuCtxSynchronize) SUCCEEDS(cuDeviceGetName) SUCCEEDS(cuEventDestroy_v2)
 SUCCEEDS(cuEventQuery) SUCCEEDS(cuEventSynchronize) SUCCEEDS(cuGraphRetainUserObject)
 SUCCEEDS(cuLaunchCooperativeKernel) SUCCEEDS(cuMemFreeHost) SUCCEEDS(cuMemGetInfo_v2) SUCCEEDS(cuMemPoolGetAttribute)
 SUCCEEDS(cuMemPoolSetAttribute) SUCCEEDS(cuMemPoolTrimTo) SUCCEEDS(cuMemsetD2D8Async) SUCCEEDS(cuStreamAddCallback)

@@ -10,9 +10,10 @@ struct MockNvidia {
   int version = 12040;
   int architecture = 90;
   int gpus = 1;
-  /// Counts down with each allocation, and the one that finds 0 fails.
+  /// Counts down with each allocation, and those that find 0 fail.
   int allocations_until_failure = -1;
   int device_blocks = 0;
+  int max_device_blocks = -1;
   int calls = 0;
   int compiled_for = 0;
   /// Calls that used one GPU's stream, event, kernel or memory with another's, or outside its context.

@@ -87,8 +87,8 @@ TEST(Driver, EachFailedAllocationIsAnErrorAndLeaksNothing) {
       download(run(stream, std::array{on_zeros("box size=31 | convert type=u8 | label | sum", stream)})[0], stream);
     };
     work();
-    const int kept = driver.device_blocks;
     Device::cuda().trim();
+    const int kept = driver.device_blocks;
     driver.allocations_until_failure = -1;
     work();
     const int allocations = -1 - driver.allocations_until_failure;
@@ -97,9 +97,38 @@ TEST(Driver, EachFailedAllocationIsAnErrorAndLeaksNothing) {
       Device::cuda().trim();
       driver.allocations_until_failure = point;
       EXPECT_THAT(work, fails_with("is out of memory")) << point;
+      stream.wait();
       EXPECT_EQ(driver.device_blocks, kept) << point;
+      driver.allocations_until_failure = -1;
       work();
     }
+  });
+}
+
+TEST(Driver, ADroppedBlockServesItsOwnStreamAndIsNeverLost) {
+  in_child([] {
+    MockNvidia& driver = install_gpu();
+    const Stream stream;
+    const Stream other;
+    const auto address_on = [](const Stream& user, i64 bytes) { return Vector<u8>(bytes, user).array().data(); };
+    const void* first = address_on(stream, 1000);
+    EXPECT_NE(address_on(other, 1000), first);
+    EXPECT_EQ(address_on(stream, 1000), first);
+    EXPECT_EQ(driver.device_blocks, 2);
+    stream.wait();
+    EXPECT_EQ(driver.device_blocks, 1);
+
+    driver.max_device_blocks = 1;
+    address_on(stream, 2000);
+    driver.max_device_blocks = -1;
+    for (int k = 1; k < 100; ++k) address_on(Stream(), i64{64} * k);
+    EXPECT_LE(driver.device_blocks, 16);
+    Device::cuda().wait();
+    address_on(stream, 33 << 20);
+    EXPECT_EQ(driver.device_blocks, 0);
+    Device::cuda().set_pool_cap(0);
+    address_on(stream, 1000);
+    EXPECT_EQ(driver.device_blocks, 0);
   });
 }
 

@@ -97,6 +97,7 @@ TEST(TwoGpus, ACopyBetweenThemArrivesOnEitherStream) {
       EXPECT_TRUE(same(download(whole, streams[1]), picture));
       EXPECT_TRUE(same(download(pitched.view(part), streams[1]), download(source.view(part), streams[0])));
     }
+    for (const Stream& stream : streams) stream.device().wait();
     EXPECT_EQ(driver.device_blocks, 0);
   });
 }
