@@ -71,10 +71,11 @@ Imported through_protocol(nb::handle object, const Library* library) {
     stream = nb::int_(shakes_hands ? reinterpret_cast<std::intptr_t>(handshake_stream(device).native_handle())
                                    : std::intptr_t{dlpack::no_handshake});
   }
+  static const nb::handle version = nb::make_tuple(1, 1).release();
   const nb::object method = object.attr("__dlpack__");
   nb::object capsule;
   try {
-    capsule = method("stream"_a = stream, "max_version"_a = nb::make_tuple(1, 1));
+    capsule = method("stream"_a = stream, "max_version"_a = version);
   } catch (const nb::python_error& error) {
     if (!error.matches(PyExc_TypeError)) throw;
     capsule = method("stream"_a = stream);

@@ -11,8 +11,6 @@
 namespace onepass::python {
 namespace {
 
-bool is_sequence(nb::handle object) { return nb::isinstance<nb::tuple>(object) || nb::isinstance<nb::list>(object); }
-
 /// The expressions of one call, and the arrays that their results go to.
 struct Work {
   explicit Work(std::span<const PyExpr> given) {
@@ -55,7 +53,7 @@ struct Work {
   /// With the memory of the call's library, results can be made inside its CUDA graphs and count in its statistics.
   void allocate_results(const Call& call) {
     if (!results.empty() || call.library() == nullptr) return;
-    for (const Shape& shape : result_shapes()) add_result(allocate(*call.library(), shape, call.stream()));
+    for (const Shape& shape : result_shapes()) add_result(call.allocate(shape));
   }
 
   std::vector<nb::object> grouped_results() {
@@ -88,7 +86,7 @@ void run_in_library(const Call& call, const Work& work, bool fuse) {
   if (pipeline.scratch_bytes() == 0) return pipeline(stream);
   const PyArray scratch = [&] {
     const nb::gil_scoped_acquire gil;
-    return allocate(*call.library(), {{.form = Form::vector}, pipeline.scratch_bytes()}, stream);
+    return call.allocate({{.form = Form::vector}, pipeline.scratch_bytes()});
   }();
   pipeline.with_scratch(stream, scratch.array)(stream);
 }
@@ -112,10 +110,7 @@ nb::object run_stacked(Work& work, const RunRequest& request) {
   std::optional<PyArray> batch;
   if (!request.out.is_none()) work.sources.push_back(batch.emplace(to_destination(request.out, shape)).sources[0]);
   const Call call(work.sources, request.stream);
-  if (!batch) {
-    batch = call.library() != nullptr ? allocate(*call.library(), shape, call.stream())
-                                      : PyArray(Array::zeros(shape, call.stream()));
-  }
+  if (!batch) batch = call.allocate(shape);
   for (i64 item = 0; item < batch->array.shape().items; ++item) work.arrays.push_back(batch->array.item(item));
   if (std::ssize(work.arrays) != shape.items)
     fail("expected out to hold {} items, got {}", shape.items, work.arrays.size());

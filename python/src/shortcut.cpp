@@ -35,23 +35,29 @@ bool reads_only(const AnyExpr& expr, const AnyExpr& input) {
   return reads_input;
 }
 
-std::optional<AnyPrepared> prepare_for(const PyChain& chain, const AnyExpr& input, const Call& call) {
+Array without_ownership(const Array& array) {
+  return Array::borrow_strided(array.shape(), array.strides(), array.data(), array.device());
+}
+
+std::optional<AnyPrepared> prepare_for(const PyChain& chain, const Array& array, const Call& call) {
+  const AnyExpr input = without_ownership(array);
   const AnyExpr expr = input | chain.chain;
   if (!expr.parts().empty() || !reads_only(expr, input)) return std::nullopt;
-  const PyArray result = allocate(*call.library(), expr.shape(), call.stream());
-  AnyPrepared pipeline(call.stream(), std::span(&expr, 1), std::span(&result.array, 1), {.own_scratch = false});
+  const PyArray result = call.allocate(expr.shape());
+  AnyPrepared pipeline(call.stream(), std::span(&expr, 1), std::array{without_ownership(result.array)},
+                       {.own_scratch = false});
   return pipeline.scratch_bytes() == 0 ? std::optional(std::move(pipeline)) : std::nullopt;
 }
 
 /// Null unless the chain has a pipeline for this input.
 std::shared_ptr<const Shortcut> shortcut_for(const PyChain& chain, const PyExpr& input) {
   const Array& array = input.expr.node()->array;
-  if (!array || input.sources[0]->library == nullptr || !chain.operands.empty()) return nullptr;
+  if (!array || !chain.operands.empty() || input.sources.size() != 1) return nullptr;
   Shortcut like{array.shape(), array.strides(), array.device()};
   if (!chain.shortcut || !chain.shortcut->fits(array)) {
     chain.shortcut = std::make_shared<const Shortcut>(std::move(like));
   } else if (!chain.shortcut->tried) {
-    like.pipeline = prepare_for(chain, input.expr, Call(input.sources, {}));
+    like.pipeline = prepare_for(chain, array, Call(input.sources, {}));
     like.tried = true;
     chain.shortcut = std::make_shared<const Shortcut>(std::move(like));
   }
@@ -61,16 +67,21 @@ std::shared_ptr<const Shortcut> shortcut_for(const PyChain& chain, const PyExpr&
 }  // namespace
 
 nb::object run_chain(const PyChain& chain, const PyExpr& input, const RunRequest& request) {
-  const auto shortcut = request.out.is_none() && request.stream.is_none() ? shortcut_for(chain, input) : nullptr;
+  const auto shortcut = !is_sequence(request.out) && request.stream.is_none() ? shortcut_for(chain, input) : nullptr;
   if (!shortcut || !shortcut->pipeline) {
     const PyExpr expr = apply(input, chain);
     return run_together({&expr, 1}, request)[0];
   }
   const AnyPrepared& pipeline = *shortcut->pipeline;
-  const Call call(input.sources, {});
-  PyArray result = allocate(*call.library(), pipeline.results()[0].shape(), call.stream());
-  call.run([&] { pipeline(call.stream(), std::span(&input.expr.node()->array, 1), std::span(&result.array, 1)); });
-  return nb::cast(std::move(result));
+  const Shape& shape = pipeline.results()[0].shape();
+  std::optional<PyArray> result;
+  Sources with_out;
+  if (!request.out.is_none())
+    with_out = {input.sources[0], result.emplace(to_destination(request.out, shape)).sources[0]};
+  const Call call(result ? with_out : input.sources, {});
+  if (!result) result = call.allocate(shape);
+  call.run([&] { pipeline(call.stream(), std::span(&input.expr.node()->array, 1), std::span(&result->array, 1)); });
+  return nb::cast(std::move(*result));
 }
 
 }  // namespace onepass::python

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "device/buffer.hpp"
 #include "keeping.hpp"
 
 namespace onepass::python {
@@ -127,6 +128,11 @@ Call::Call(const Sources& sources, nb::handle given_stream)
   for (const auto& [library, stream] : currents_) {
     if (library_ == nullptr && stream.queue() == stream_.queue()) library_ = library;
   }
+}
+
+PyArray Call::allocate(const Shape& shape) const {
+  return library_ != nullptr ? python::allocate(*library_, shape, stream_)
+                             : PyArray(device::allocate_array(shape, stream_.queue()));
 }
 
 // Such an allocator reuses freed memory only for later work on the same stream.

@@ -28,6 +28,9 @@ class Call {
   /// The library whose current stream it is, if any.
   const Library* library() const { return library_; }
 
+  /// From that library, or else from our pool. Its contents are undefined.
+  PyArray allocate(const Shape& shape) const;
+
   /// Runs `work` without the GIL. It queues the call's work on `stream`.
   void run(const std::function<void()>& work) const;
 

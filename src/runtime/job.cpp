@@ -188,7 +188,10 @@ void Job::enqueue(const Stream& stream, std::span<const Array> inputs, std::span
       fail("input {} has gaps or negative strides, and the pipeline was prepared without", replaced);
   }
   if (replaced < inputs.size()) fail("the pipeline reads {} arrays, got {}", replaced, inputs.size());
-  submit(stream, bind(stream, std::move(arrays), destinations.empty() ? results_ : destinations, bound_.workspace));
+  Bound bound = bind(stream, std::move(arrays), destinations.empty() ? results_ : destinations, bound_.workspace);
+  // Stand-ins with other strides can need scratch where the job's own arrays need none.
+  if (bound.workspace_bytes != 0 && !bound.workspace) bound.workspace = allocate_bytes(stream, bound.workspace_bytes);
+  submit(stream, bound);
 }
 
 void Job::add_uses(const Bound& bound, std::vector<device::Use>& uses) const {

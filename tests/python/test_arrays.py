@@ -67,6 +67,22 @@ def test_read_only_stays_read_only() -> None:
     assert np.from_dlpack(op.asarray(np.broadcast_to(1, 3)), copy=True).flags.writeable
 
 
+@pytest.mark.parametrize("chain", [op.resize(9, 7, interpolation="lanczos"), op.flip(), op.fill(3), op.equalize()])
+def test_repeated_calls_use_their_own_arrays_and_keep_none(chain: op.Chain, photo: np.ndarray) -> None:
+    for k in range(1, 9):
+        image = photo[k // 6 :] // k
+        alive = weakref.ref(image)
+        expected = op.run(image | chain).numpy()
+        assert_array_equal(chain(image), expected)
+        out = (image if image.shape == expected.shape else np.empty_like(expected))[:: (-1) ** k]
+        chain(image, out=out)
+        assert_array_equal(out, expected)
+        with pytest.raises(op.Error, match="expected the destination to be"):
+            chain(image, out=out[1:])
+        del image, out
+        assert alive() is None
+
+
 def test_memory_lives_as_long_as_its_users() -> None:
     source = np.ones(100)
     alive = weakref.ref(source)
