@@ -132,6 +132,20 @@ TEST(Driver, ADroppedBlockServesItsOwnStreamAndIsNeverLost) {
   });
 }
 
+TEST(Driver, AStandInGetsTheScratchThatItsStridesNeed) {
+  in_child([] {
+    const MockNvidia& driver = install_gpu();
+    const Stream stream;
+    const Image<u8> dense({1, 200}, stream);
+    const Image<u8> pitched(dense.size(), stream, Memory::pitched);
+    const auto bare = prepare(stream, {.own_scratch = false}, dense | sum());
+    ASSERT_EQ(bare.scratch_bytes(), 0);
+    const int blocks = driver.device_blocks;
+    bare(stream, pitched);
+    EXPECT_EQ(driver.device_blocks, blocks + 1);
+  });
+}
+
 TEST(Nvrtc, AMissingOrDamagedOneIsNamed) {
   if (machine_has("libnvrtc.so.12")) GTEST_SKIP() << "this machine has NVRTC 12";
   const TemporaryFolder home;
