@@ -78,15 +78,19 @@ struct CubeSpec {
 /// The bits of 2^23. A whole number laid into its fraction becomes an f32 with no conversion.
 constexpr i32 raised_zero = 0x4b000000;
 
-/// Red, green and blue bytes below `raised_zero`, so that a corner costs one gather instead of three. As a window it is
-/// stored once, where a map would be repeated at each corner.
+/// Each corner and the next along the red edge in one i64, so that they cost one gather instead of six. A word holds
+/// red, green and blue below `raised_zero`. As a window it is stored once, where a map would be repeated at each
+/// corner.
 AnyExpr cube_in_words(const AnyExpr& cube) {
-  Draft draft = draft_window({}, cube, {1, 1}, [](Scope& scope) {
-    const auto byte = [&](int c) { return cast(scope.tap(place_of(c, scope.format(0).order), 0, 0), Scalar::i32); };
-    return Pixel{byte(0) | byte(1) << 8 | byte(2) << 16 | raised_zero};
+  Draft draft = draft_window({}, cube, Window({2, 1}, 0, 0), [](Scope& scope) {
+    const auto word = [&](int dx) {
+      const auto byte = [&](int c) { return cast(scope.tap(place_of(c, scope.format(0).order), dx, 0), Scalar::i32); };
+      return cast(byte(0) | byte(1) << 8 | byte(2) << 16 | raised_zero, Scalar::i64);
+    };
+    return Pixel{word(0) | word(1) << 32};
   });
   draft.set_channels(1, Order::unnamed);
-  draft.node.shape.type = Type::i32;
+  draft.node.shape.type = Type::i64;
   return draft.finish(WindowSpec{});
 }
 
@@ -99,7 +103,8 @@ Value along_red(Scope& scope, const Interval& red, const Value& row, int c) {
     return lerp(real(corner(0)[place]), real(corner(1)[place]), red.fraction);
   }
   const auto raised = [&](int k) {
-    const Value word = corner(k)[0];
+    const Value pair = corner(0)[0];
+    const Value word = cast(k == 0 ? pair : pair >> 32, Scalar::i32);
     return bitcast(c == 2 ? (word >> 16) + (raised_zero - (raised_zero >> 16)) : word & (raised_zero | 255 << 8 * c),
                    Scalar::f32);
   };
