@@ -37,26 +37,39 @@ class BorrowedHandle {
  public:
   explicit BorrowedHandle(int device) : device_(device) {
     if (const std::lock_guard lock(pool().mutex); !pool().idle[device].empty()) {
-      handle_ = pool().idle[device].back();
+      held_ = pool().idle[device].back();
       pool().idle[device].pop_back();
       return;
     }
-    check_cublas(cublas().create(&handle_));
-    check_cublas(cublas().set_math_mode(handle_, Cublas::no_narrow_partial_sums));
+    check_cublas(cublas().create(&held_.handle));
+    check_cublas(cublas().set_math_mode(held_.handle, Cublas::no_narrow_partial_sums));
   }
   BorrowedHandle(const BorrowedHandle&) = delete;
   BorrowedHandle& operator=(const BorrowedHandle&) = delete;
   ~BorrowedHandle() {
     const std::lock_guard lock(pool().mutex);
-    pool().idle[device_].push_back(handle_);
+    pool().idle[device_].push_back(held_);
   }
 
-  Handle get() const { return handle_; }
+  /// A small product's time is the host's, so a handle that is already set up is left as it is.
+  Handle on(void* stream, std::byte* workspace) {
+    if (held_.stream == stream && held_.workspace == workspace) return held_.handle;
+    held_.workspace = nullptr;
+    check_cublas(cublas().set_stream(held_.handle, stream));
+    check_cublas(cublas().set_workspace(held_.handle, workspace, workspace_bytes));
+    held_ = {held_.handle, stream, workspace};
+    return held_.handle;
+  }
 
  private:
+  struct Held {
+    Handle handle = nullptr;
+    void* stream = nullptr;
+    std::byte* workspace = nullptr;
+  };
   struct Pool {
     std::mutex mutex;
-    std::map<int, std::vector<Handle>> idle;
+    std::map<int, std::vector<Held>> idle;
   };
   static Pool& pool() {
     static Pool& handles = *new Pool;
@@ -64,7 +77,7 @@ class BorrowedHandle {
   }
 
   int device_;
-  Handle handle_ = nullptr;
+  Held held_;
 };
 
 Cublas::Data data_type(const plan::Gemm& gemm) {
@@ -136,12 +149,8 @@ class GpuBlas : public plan::Blas {
     std::byte* workspace = scratch(workspace_bytes);
     if (launcher_.dry() && !gpu_present()) return;
     // A dry run makes the first handle, so that a prepared call need not.
-    const BorrowedHandle handle(launcher_.device_index());
-    launcher_.on_stream([&](void* stream) {
-      check_cublas(cublas().set_stream(handle.get(), stream));
-      check_cublas(cublas().set_workspace(handle.get(), workspace, workspace_bytes));
-      check_cublas(enqueue(handle.get(), gemm));
-    });
+    BorrowedHandle handle(launcher_.device_index());
+    launcher_.on_stream([&](void* stream) { check_cublas(enqueue(handle.on(stream, workspace), gemm)); });
   }
 
  private:
