@@ -61,6 +61,18 @@ TEST_P(Scans, EveryShape) {
     check(random_host(image_shape(Type::i16, 1, size)));
 }
 
+// On a GPU the sums of the bands above wait in the result, whose elements may be narrower than they are.
+TEST_P(Scans, IntegralsOfWideImagesNeedNoScratch) {
+  for (const Type type : {Type::u8, Type::i64}) {
+    const Host host = random_host(image_shape(type, 1, {4301, 43}));
+    EXPECT_TRUE(close_to(apply(host, "integral type=f32"), integral_of(host, Type::f32, false)));
+  }
+  const Image<u8> frame({3840, 2160}, stream());
+  if (stream().device() != Device::cpu()) {
+    EXPECT_EQ(prepare(stream(), frame | integral<i32>()).scratch_bytes(), 0);
+  }
+}
+
 TEST_P(Scans, EveryLayout) {
   Shape shape = image_shape(Type::f32, 2, {9001, 5});
   shape.planar = true;

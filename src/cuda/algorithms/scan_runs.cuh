@@ -1,5 +1,5 @@
 // What the scans share. A thread holds runs of `pixels` neighbours. The definitions give the types `In`, `Sum` and
-// `Out`, and `channels`, `pixels`, `squares`, `exclusive`, `aligned_loads` and `aligned_stores`.
+// `Out`, and `threads`, `channels`, `pixels`, `squares`, `exclusive`, `aligned_loads` and `aligned_stores`.
 using namespace onepass::algorithms;
 
 struct Sums {
@@ -11,6 +11,13 @@ struct Sums {
     return other;
   }
 };
+
+/// A channel at a time, or the widest sums go through the stack.
+template <class Shuffle>
+INLINE Sums shuffled(Sums sums, Shuffle shuffle) {
+  UNROLLED(c, channels) sums.channel[c] = shuffled(sums.channel[c], shuffle);
+  return sums;
+}
 
 INLINE int pixels_at(i64 x, i64 width) {
   return x + pixels <= width ? pixels : x < width ? static_cast<int>(width - x) : 0;
@@ -58,6 +65,21 @@ struct Terms {
     UNROLLED(c, channels) terms.channel[c] = scan_term<Sum>(decode(run.get(i * channels + c)), squares);
     return terms;
   }
+
+  INLINE Sums total() const {
+    Sums sums = (*this)[0];
+    UNROLLED(i, pixels - 1) sums += (*this)[i + 1];
+    return sums;
+  }
+
+  /// Makes the compiler convert the elements again at their next use, rather than keep the wider terms in registers.
+  INLINE void forget_conversions() {
+    [](auto& stored) {
+      if constexpr (sizeof(stored.get(0)) < sizeof(Sum)) {
+        UNROLLED(k, stored.words) asm volatile("" : "+r"(stored.word[k]));
+      }
+    }(run);
+  }
 };
 
 template <class T>
@@ -73,7 +95,7 @@ struct ResultsOf {
   /// With `whole_warp`, all lanes call this, and their runs lie end to end.
   INLINE void store(Out* row, i64 x, i64 width, bool whole_warp) const {
     if constexpr (exchanges) {
-      __shared__ Words<16> exchange[block_threads / warp_lanes][warp_lanes * bytes / 16];
+      __shared__ Words<16> exchange[threads / warp_lanes][warp_lanes * bytes / 16];
       if (whole_warp) return run.store_together(row + x * channels, pixels_at(x, width), exchange[warp_index()]);
     }
     run.store(row + x * channels, pixels_at(x, width));
@@ -81,6 +103,11 @@ struct ResultsOf {
 };
 
 using Results = ResultsOf<Out>;
+
+INLINE Sums sum_lanes(Sums sums) {
+  UNROLLED(turn, 5) sums += shuffled(sums, [&](u32 word) { return __shfl_xor_sync(all_lanes, word, 1 << turn); });
+  return sums;
+}
 
 struct Prefix {
   /// Of the earlier lanes.
