@@ -213,7 +213,7 @@ class Sweeper {
     for (const Timing& each : timings) {
       const Input& input = each.definition.input;
       const bool plain = input.form == Form::image && !input.complex && !input.planar && !input.size &&
-                         input.made_by.empty() && input.pattern == nullptr;
+                         input.made_by.empty() && input.pattern == nullptr && !input.range;
       rows_.push_back(
           {{"name", each.definition.name},
            {"variant", variant.name},
