@@ -245,9 +245,11 @@ std::vector<std::string> variant_names() {
 
 void sweep_cases(const std::vector<Case>& cases, const std::vector<std::string>& names, const Sweep& sweep) {
   Sweeper sweeper(sweep);
-  for (const Variant& variant : variants()) {
-    if (variant.name == "base" || names.empty() || std::ranges::count(names, variant.name) != 0)
-      sweeper.run(cases, variant);
+  std::vector<Variant> all = variants();
+  const auto is_named = [&](const Variant& each) { return names.empty() || std::ranges::count(names, each.name) != 0; };
+  all[0].every_case = std::ranges::any_of(all, [&](const Variant& each) { return each.every_case && is_named(each); });
+  for (const Variant& variant : all) {
+    if (variant.name == "base" || is_named(variant)) sweeper.run(cases, variant);
   }
   if (sweep.json) fmt::print("{}\n", sweeper.rows().dump(2));
 }

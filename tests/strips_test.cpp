@@ -129,6 +129,26 @@ TEST_P(Strips, StepsThatACpuStoresGiveTheSame) {
   EXPECT_EQ(kernels("add value=1 | divide value=3 | sum"), 1);
 }
 
+TEST_P(Strips, StepsThatAGpuStoresGiveTheSame) {
+  const Array input = upload(random_host(image_shape(Type::u8, 1, {90, 60})), stream());
+  const auto kernels = [&](const std::string& steps) {
+    const std::vector exprs{AnyExpr(input) | parse(steps)};
+    EXPECT_TRUE(same(evaluate(exprs)[0], evaluate(exprs, {.fuse = false})[0])) << steps;
+    return explain(exprs).kernels;
+  };
+  EXPECT_EQ(kernels("pow value=0.8 | dilate size=3"), 2);
+  EXPECT_EQ(kernels("dilate size=3 | pow value=0.8"), 2);
+  EXPECT_EQ(kernels("divide value=3 | dilate size=3"), 1);
+  EXPECT_EQ(kernels("transpose | dilate size=3"), 2);
+  EXPECT_EQ(kernels("transpose | rotate angle=5"), 2);
+  EXPECT_EQ(kernels("transpose | resize width=50 height=40"), 1);
+  EXPECT_EQ(kernels("resize width=80 height=50 | rotate angle=5"), 2);
+  EXPECT_EQ(kernels("flip | gaussian sigma=4"), 2);
+  EXPECT_EQ(kernels("flip | resize width=80 height=50 interpolation=cubic"), 1);
+  EXPECT_EQ(kernels("resize width=80 height=50 interpolation=cubic | max_index"), 2);
+  EXPECT_EQ(kernels("from_nv12 matrix=bt709 range=full | resize width=80 height=30"), 1);
+}
+
 TEST_P(Strips, TablesServeMovedAndComputedBytes) {
   const Array input = upload(random_host(image_shape(Type::u8, 3, {90, 60})), stream());
   for (const std::string first : {"flip", "pad left=3 value=9", "rotate angle=10", "gray", "gray | bit_and value=15"}) {

@@ -1,6 +1,7 @@
 #include "plan/fusion.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "ir/direct.hpp"
 #include "ir/tabulate.hpp"
@@ -12,29 +13,41 @@ using graph::Kind;
 
 /// Extra operations per pixel that cost about as much as a trip through memory.
 constexpr i64 recompute_budget = 120;
+/// Operations for each channel that a table must save a GPU, to be worth a pass of its own.
+constexpr i64 table_pass_work = 20;
 constexpr int max_windows = 4;
 constexpr int max_window_words = 14;
 
 Loads kind_of_load(const ir::Program& program, ir::Id load) {
   if (ir::is_direct(program, load)) return Loads::in_place;
   const ir::Instruction& column = program[program[load].args[0]];
-  if ((column.varies & ir::by_row) != 0) return Loads::scattered;
+  if ((column.varies & ir::by_row) != 0) return column.varies == ir::by_row ? Loads::transposed : Loads::scattered;
   const bool shifted = column.op == ir::Op::add && program[column.args[0]].op == ir::Op::x &&
                        program[column.args[1]].varies == ir::uniform;
   return shifted || column.op == ir::Op::x ? Loads::shifted : Loads::picked;
 }
 
-void classify_map(const ir::Program& program, Fused& fused) {
+i64 work_of(const ir::Program& program) {
+  return std::ranges::count(program.code, ir::by_pixel, &ir::Instruction::varies);
+}
+
+void classify_map(const ir::Program& program, Recompute recompute, Fused& fused) {
+  std::set<std::array<ir::Id, 3>> places;
   for (ir::Id id = 0; id < program.size(); ++id) {
     if (program[id].varies != ir::by_pixel || program[id].op == ir::Op::cast) continue;
     if (program[id].op != ir::Op::load) {
       fused.computes = true;
     } else if (program[program[id].args[1]].varies != ir::uniform) {  // else it looks up a one-row table
       fused.loads = std::max(fused.loads, kind_of_load(program, id));
+      places.insert(program[id].args);
     }
   }
-  fused.computes = fused.computes || fused.loads == Loads::scattered;
-  fused.tabulates = !ir::tabulate(program).tables.outputs.empty();
+  fused.computes = fused.computes || fused.loads >= Loads::transposed;
+  fused.interpolates = places.size() >= 4;
+  const ir::Tabulated tabulated = ir::tabulate(program);
+  const i64 tables = std::ssize(tabulated.tables.outputs);
+  fused.tabulates = tables != 0 && (recompute == Recompute::dear ||
+                                    work_of(program) - work_of(tabulated.program) >= table_pass_work * tables);
 }
 
 /// Traces the node alone, to learn its own cost and how it reads its inputs.
@@ -61,13 +74,11 @@ Fused measure(const graph::Graph& graph, int index, Recompute recompute) {
   constexpr i64 least_code = 16;
   constexpr i64 view_bytes = 48;
   const ir::Program program = tracer.finish(outputs);
-  fused.cost = {0, least_code + program.size(),
+  fused.cost = {work_of(program), least_code + program.size(),
                 8 * std::ssize(kernel.params) + view_bytes * (1 + std::ssize(node.inputs))};
-  for (const ir::Instruction& instruction : program.code) {
-    fused.cost.work += instruction.varies == ir::by_pixel ? 1 : 0;
-    fused.sums_floats = fused.sums_floats || (instruction.op == ir::Op::sum && is_real(instruction.type));
-  }
-  if (node.kind == Kind::map && recompute == Recompute::dear) classify_map(program, fused);
+  fused.sums_floats = std::ranges::any_of(
+      program.code, [](const ir::Instruction& each) { return each.op == ir::Op::sum && is_real(each.type); });
+  if (node.kind == Kind::map) classify_map(program, recompute, fused);
   if (node.kind == Kind::window) {
     fused.windows = 1;
     fused.window_words = graph[graph.inputs(index)[0]].shape.channels * (node.reach.above + node.reach.below) *
@@ -114,26 +125,46 @@ class Planner {
     }
   }
 
+  /// The rules come from timing pairs of steps with `onepass-bench --chains`.
   bool is_quicker_stored(int index, const Fused::Use& use) const {
-    if (recompute_ == Recompute::cheap || use.taps == 0) return false;
+    if (use.taps == 0) return false;
     const Fused& node = nodes_[index];
     const Fused& input = nodes_[use.node];
-    // Only the map skeleton has tables.
-    if ((node.tabulates && input.anchor != Fused::none) || (input.tabulates && node.anchor == index)) return true;
+    // Only the map skeleton has tables, and the others read along rows.
+    if (node.tabulates && input.anchor != Fused::none) return true;
+    const Kind kind = graph_[index].kind;
+    if (node.anchor == index && (input.tabulates || (kind != Kind::loop && input.loads >= Loads::transposed)))
+      return true;
+    return recompute_ == Recompute::dear ? cpu_prefers_stored(index, use) : gpu_prefers_stored(index, use);
+  }
+
+  bool cpu_prefers_stored(int index, const Fused::Use& use) const {
+    const Fused& node = nodes_[index];
+    const Fused& input = nodes_[use.node];
     // A float sum's fixed order has it work out the columns again for each row.
     if (node.sums_floats) return input.loads >= Loads::picked;
+    // A resample sums stored bytes straight from memory.
+    if (graph_[index].kind == Kind::resample)
+      return graph_[use.node].shape.type == Type::u8 && (input.computes || input.loads != Loads::in_place);
+    if (graph_[index].kind != Kind::map || use.direct || skips_most_pixels(graph_, index)) return false;
+    if (node.loads >= Loads::transposed && input.loads >= Loads::picked) return true;
+    return input.tabulates || ((use.taps > 1 || node.loads >= Loads::transposed) && input.computes);
+  }
+
+  bool gpu_prefers_stored(int index, const Fused::Use& use) const {
+    const Fused& node = nodes_[index];
+    const Fused& input = nodes_[use.node];
     switch (graph_[index].kind) {
-      case Kind::map: {
-        const bool scatters = node.loads == Loads::scattered;
-        const bool is_dear = input.tabulates || ((use.taps > 1 || scatters) && input.computes) ||
-                             (scatters && input.loads >= Loads::picked);
-        return !use.direct && is_dear && !skips_most_pixels(graph_, index);
-      }
-      // It sums stored bytes straight from memory.
+      case Kind::map:
+        return (node.loads == Loads::scattered &&
+                input.loads >= (input.computes ? Loads::transposed : Loads::picked)) ||
+               (input.interpolates && (use.taps > 1 || node.loads == Loads::transposed));
+      // A filter, which has a halo, reads each pixel for many more taps than a resize does.
       case Kind::resample:
-        return graph_[use.node].shape.type == Type::u8 && (input.computes || input.loads != Loads::in_place);
-      // Its long rows scatter over more memory than a cache holds.
-      case Kind::window: return input.loads == Loads::scattered;
+        return graph_[index].halo ? input.computes || input.loads != Loads::in_place : input.interpolates;
+      // A resample's tiles are small, and each would have to fold its own totals.
+      case Kind::reduce:
+      case Kind::histogram: return input.anchor != Fused::none && graph_[input.anchor].kind == Kind::resample;
       default: return false;
     }
   }
@@ -162,6 +193,7 @@ class Planner {
     const Fused& input = nodes_[use.node];
     node.cost.work += use.taps * input.cost.work;
     node.computes = node.computes || input.computes;
+    node.interpolates = node.interpolates || input.interpolates;
     node.tabulates = node.tabulates || input.tabulates;
     node.loads = std::max(node.loads, input.loads);
     node.cost.code += use.sites * input.cost.code;

@@ -17,8 +17,8 @@ struct Cost {
 /// Keeps compile times, the depth of tracing and a kernel's arguments (CUDA allows 4 KiB) in bounds.
 inline constexpr Cost kernel_budget{0, 2000, 3600};
 
-/// Where the pixels of a row come from: the same row, a shifted one, other columns of one row, or anywhere.
-enum class Loads : std::uint8_t { in_place, shifted, picked, scattered };
+/// Where the pixels of a row come from: the same row, a shifted one, other columns of one row, a column, or anywhere.
+enum class Loads : std::uint8_t { in_place, shifted, picked, transposed, scattered };
 
 struct Fused {
   static constexpr int none = -1;
@@ -38,9 +38,10 @@ struct Fused {
   /// The window, resample or loop whose skeleton must surround this node.
   int anchor = none;
   bool sums_floats = false;
-  /// Where recomputing is dear: whether it, with all that is inside it, does more than move and convert pixels;
-  /// whether a table can stand for part of it; and the least orderly of its loads.
+  /// For a map with all that is inside it: whether it does more than move and convert pixels along rows; whether it
+  /// blends four or more; whether a table saves enough of its work to matter; and the least orderly of its loads.
   bool computes = false;
+  bool interpolates = false;
   bool tabulates = false;
   Loads loads = Loads::in_place;
   Cost cost;
