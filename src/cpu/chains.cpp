@@ -63,7 +63,12 @@ class Chainer {
     }
     drop_needless_stores();
     for (Step& step : code_.per_row) {
-      if (!step.links.empty()) step.links.push_back({kernels_.end});
+      if (step.links.empty()) continue;
+      std::erase_if(step.links, [&](const Link& link) {
+        return link.kernel == kernels_.find_identity(ir::Scalar::i32) && link.start.value == none &&
+               link.result.value == none;
+      });
+      step.links.push_back({kernels_.end});
     }
   }
 
@@ -104,7 +109,7 @@ class Chainer {
       return {kernels_.find_load(narrow, instruction.type), {}, {{{first}}}, link.result};
     } else if (instruction.op == Op::bitcast ||
                (instruction.op == Op::cast && is_real(from) == is_real(instruction.type))) {
-      return {kernels_.find_load(source_of(first), from), {}, {{{first}}}, link.result};
+      link.kernel = kernels_.find_identity(from);
     } else {
       std::array<Source, 2> others{};
       for (int k = 0, other = 0; k < 3; ++k) {

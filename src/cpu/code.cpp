@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cpu/chains.hpp"
+#include "cpu/shifts.hpp"
 #include "ir/direct.hpp"
 #include "ir/guards.hpp"
 
@@ -113,12 +114,6 @@ class Scheduler {
   void add_load(Id id) {
     const ir::Instruction& load = program_[id];
     const Format& format = kernel_.buffers[load.imm[0]].format;
-    const auto [entry, added] = fetch_of_.try_emplace(
-        {load.imm[0], load.args[0], load.args[1], load.args[2], guards_[id]}, static_cast<int>(code_.fetches.size()));
-    if (added) {
-      code_.fetches.emplace_back(kernel_, program_, id);
-      add_step(id, nullptr, entry->second);
-    }
     // A small integer that is only ever used in a wider type is decoded straight to that, unless a chain widens it.
     Id value = id;
     if (const Id user = users_[id][0];
@@ -129,8 +124,24 @@ class Scheduler {
       value = user;
       done_[user] = true;
     }
-    Fetch& fetch = code_.fetches[entry->second];
     const int channel = load.imm[1];
+    const auto key = [&](int offset) {
+      return std::array{load.imm[0], load.args[0], load.args[1], load.args[2], guards_[id], offset};
+    };
+    if (const auto first = fetch_of_.find(key(0)); offset_of(load) != 0 && first != fetch_of_.end()) {
+      Fetch& shared = code_.fetches[first->second];
+      if (const Id row = shared.values[channel]; row != none && program_[row].type == program_[value].type) {
+        shared.taps.push_back({value, row, offset_of(load)});
+        shared.reach = std::max(shared.reach, offset_of(load));
+        return;
+      }
+    }
+    const auto [entry, added] = fetch_of_.try_emplace(key(offset_of(load)), static_cast<int>(code_.fetches.size()));
+    if (added) {
+      code_.fetches.emplace_back(kernel_, program_, id);
+      add_step(id, nullptr, entry->second);
+    }
+    Fetch& fetch = code_.fetches[entry->second];
     fetch.values[channel] = value;
     fetch.decode[channel] = find_decode(format.type, program_[value].type);
     fetch.lane_bytes[channel] = ir::size_of(program_[value].type);
@@ -144,7 +155,7 @@ class Scheduler {
   std::vector<Id> guards_;
   std::vector<std::vector<Id>> users_;
   std::vector<bool> done_;
-  std::map<std::array<int, 5>, int> fetch_of_;
+  std::map<std::array<int, 6>, int> fetch_of_;
 };
 
 /// The rows that a step or a link reads and writes.
@@ -180,6 +191,7 @@ std::vector<Id> Code::results_of(const Step& step) const {
   if (step.fetch < 0) return {step.id};
   std::vector<Id> values;
   std::ranges::copy_if(fetches[step.fetch].values, std::back_inserter(values), [](Id id) { return id != none; });
+  for (const Fetch::Tap& tap : fetches[step.fetch].taps) values.push_back(tap.id);
   return values;
 }
 
@@ -213,13 +225,22 @@ void Code::assign_rows() {
     give_new_row(delay);
   }
 
+  std::vector<bool> is_tap(program.code.size());
+  for (const Fetch& fetch : fetches) {
+    for (const Fetch::Tap& tap : fetch.taps) {
+      last_use[tap.id] = last_use[tap.row] = nullptr;
+      is_tap[tap.id] = true;
+    }
+  }
+
   const auto touch = [&](Id id) {
-    if (is_wide(id) && !local[id] && program[id].op != Op::input && busy_rows.insert(offsets[id]).second)
+    if (is_wide(id) && !is_tap[id] && !local[id] && program[id].op != Op::input && busy_rows.insert(offsets[id]).second)
       lane_bytes += ir::size_of(program[id].type);
   };
   std::map<Extent, std::vector<Extent>> free_rows;
   for (const Action& action : actions) {
     for (const Id value : action.writes) {
+      if (is_tap[value]) continue;
       auto& rows = free_rows[extent_of(value)];
       if (last_use[value] == nullptr || rows.empty()) {
         give_new_row(value);
@@ -235,6 +256,10 @@ void Code::assign_rows() {
       free_rows[extent_of(arg)].push_back(offsets[arg]);
       last_use[arg] = nullptr;
     }
+  }
+  for (const Fetch& fetch : fetches) {
+    for (const auto [id, row, lanes_on] : fetch.taps)
+      offsets[id] = {offsets[row].fixed + i64{lanes_on} * ir::size_of(program[id].type), offsets[row].per_lane};
   }
   // A window's chains read whole blocks from the middle of a row.
   memory.fixed += chain_bytes;

@@ -46,6 +46,8 @@ struct LinkKernels {
   Link::Kernel (*find_arithmetic)(const ir::Program& program, ir::Id id, int held, std::array<Source, 2> others);
   /// Takes the first operand into the registers, as `type`.
   Link::Kernel (*find_load)(Source source, ir::Scalar type);
+  /// Leaves the registers as they are.
+  Link::Kernel (*find_identity)(ir::Scalar type);
   /// Stores the registers in a narrow type, and keeps them.
   Link::Kernel (*find_narrowing)(ir::Scalar from, ir::Scalar to);
   /// Gives both the least and the greatest of the registers and a row, which order plainly, and keeps the one that `op`

@@ -118,8 +118,9 @@ void Machine::fetch(const Step& step, int lanes) {
   const auto coordinates = [&](int k) {
     return Coordinates{static_cast<const i32*>(rows_[step.args[k]]), code_.is_wide(step.args[k])};
   };
-  std::byte* first = fetch.direct ? reader.approach(x_, y_, coordinates(2)[0], lanes) : nullptr;
-  const bool may_lend = fetch.direct && fetch.as_stored;
+  std::byte* first = nullptr;
+  if (fetch.straight) first = reader.approach(x_, fetch.direct ? y_ : coordinates(1)[0], coordinates(2)[0], lanes);
+  const bool may_lend = fetch.straight && fetch.as_stored;
   // A skipped step would leave the last strip's memory in place, which may be shorter.
   const bool lends = may_lend && step.guard == ir::none && fetch.has_runs(view) && may_borrow(fetch.pixel_bytes);
   Rows rows{};
@@ -132,10 +133,10 @@ void Machine::fetch(const Step& step, int lanes) {
   if (fetch.shifted) {
     const ir::Instruction& fold = code_.program[step.args[0]];
     const auto operand = [&](int k) { return *static_cast<const i32*>(rows_[fold.args[k]]); };
-    return reader.read_shifted(fetch.address(view, 0, coordinates(1)[0], coordinates(2)[0]), operand(0), operand(1),
-                               fold.imm[0], rows, lanes);
+    return reader.read_shifted(fetch.address(view, 0, coordinates(1)[0], coordinates(2)[0]), operand(0) + fetch.offset,
+                               operand(1), fold.imm[0], rows, lanes + fetch.reach);
   }
-  if (!fetch.direct) return reader.read({coordinates(0), coordinates(1), coordinates(2)}, rows, lanes);
+  if (!fetch.straight) return reader.read({coordinates(0), coordinates(1), coordinates(2)}, rows, lanes);
   if (!lends) reader.read_run(first, rows, lanes);
 }
 

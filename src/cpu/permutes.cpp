@@ -152,6 +152,49 @@ void pick(std::span<const Pick> picks, const std::byte* row, std::span<void* con
   by_channels.at(planes.size() - 1)(picks, row, planes.data(), element_bytes);
 }
 
+ONEPASS_VBMI void gather_near(void* words, const std::byte* image, WordPlaces at, WordLayout layout, int count,
+                              GatherWords anywhere) {
+  constexpr int lanes = vector_bytes / sizeof(i32);
+  constexpr int max_rows = 6;
+  // It never shrinks, since a count that varies would be mispredicted.
+  int rows = 1;
+  int done = 0;
+  const auto fall_back = [&](int end) {
+    if (end != done)
+      anywhere(static_cast<i32*>(words) + done, image, {at.x + done, at.y + (done & at.y_mask), at.y_mask}, layout,
+               end - done);
+  };
+  for (int i = 0; i + lanes <= count; i += lanes) {
+    const i32* x = at.x + i;
+    const i32* y = at.y + (i & at.y_mask);
+    const i32 left = std::min(x[0], x[lanes - 1]);
+    const i32 top = std::min(y[0], y[lanes - 1]);
+    const i32 own_rows = std::max(y[0], y[lanes - 1]) - top + 1;
+    if (own_rows > max_rows) continue;
+    rows = std::max(rows, own_rows);
+    const i64 start = i64{top} * layout.row + i64{left} * layout.pixel;
+    const __m512i across = _mm512_mullo_epi32(_mm512_sub_epi32(_mm512_loadu_si512(x), _mm512_set1_epi32(left)),
+                                              _mm512_set1_epi32(layout.pixel));
+    const __m512i down = _mm512_sub_epi32(_mm512_loadu_si512(y), _mm512_set1_epi32(top));
+    const __mmask16 outside = _mm512_cmpgt_epu32_mask(across, _mm512_set1_epi32(Pick::window_bytes - 4)) |
+                              _mm512_cmpge_epu32_mask(down, _mm512_set1_epi32(rows));
+    if (outside != 0 || start + i64{rows - 1} * layout.row + Pick::window_bytes - 4 > layout.last) continue;
+    fall_back(i);
+    const __m512i places =
+        _mm512_add_epi32(_mm512_mullo_epi32(across, _mm512_set1_epi32(0x01010101)), _mm512_set1_epi32(0x03020100));
+    __m512i picked = _mm512_setzero_si512();
+    for (int row = 0; row < rows; ++row) {
+      const std::byte* first = image + start + i64{row} * layout.row;
+      const __m512i window[2]{_mm512_loadu_si512(first), _mm512_loadu_si512(first + vector_bytes)};
+      picked = _mm512_mask_mov_epi32(picked, _mm512_cmpeq_epi32_mask(down, _mm512_set1_epi32(row)),
+                                     permuted(window, places));
+    }
+    _mm512_storeu_si512(static_cast<i32*>(words) + i, picked);
+    done = i + lanes;
+  }
+  fall_back(count);
+}
+
 ONEPASS_VBMI void weigh_picks(std::span<const Pick> picks, const f32* values, const TapWeights& weights, f32* sums) {
   constexpr int lanes = vector_bytes / sizeof(f32);
   const auto [first_weight, row_step, taps, one_weight] = weights;
@@ -177,7 +220,10 @@ ONEPASS_VBMI void weigh_picks(std::span<const Pick> picks, const f32* values, co
 const Permutes* permutes() {
   static constexpr Permutes all{[](int bytes, int channels) { return find_regroupers(bytes, channels).first; },
                                 [](int bytes, int channels) { return find_regroupers(bytes, channels).second; },
-                                look_up, pick, weigh_picks};
+                                look_up,
+                                pick,
+                                gather_near,
+                                weigh_picks};
   static const bool supported = (hwy::SupportedTargets() & HWY_AVX3_DL) != 0;
   return supported ? &all : nullptr;
 }

@@ -12,7 +12,10 @@ namespace onepass::cpu {
 Fetch::Fetch(const plan::Kernel& kernel, const ir::Program& program, ir::Id load)
     : Access(kernel, program[load].imm[0]),
       direct(kernel.skeleton == plan::Skeleton::map && ir::is_direct(program, load)),
+      straight(program[program[load].args[0]].op == ir::Op::x &&
+               ((program[program[load].args[1]].varies | program[program[load].args[2]].varies) & ir::by_column) == 0),
       shifted(is_shifted(program[load])),
+      offset(offset_of(program[load])),
       keeps_columns(program[program[load].args[0]].varies == ir::by_column) {}
 
 Reader::Reader(const Fetch& fetch, const device::View& view, PixelScratch& scratch)
@@ -123,11 +126,17 @@ void Reader::gather(const Places& at, const Columns& columns, int plane, std::by
 
 void Reader::read_words(const Places& at, const Rows& rows, int count) {
   const Rows planes = planes_for(rows);
+  const WordPlaces places{at.x.values, at.y.values, at.y.wide ? -1 : 0};
+  const WordLayout layout{fetch_.pixel_bytes, static_cast<i32>(view_.strides.row), last_word_};
   for (int plane = 0; plane < plane_count(fetch_.format); ++plane) {
     if (fetch_.format.planar && rows[plane] == nullptr) continue;
     void* words = fetch_.split_words == nullptr ? planes[plane] : scratch_.packed.data();
-    fetch_.gather_words(words, fetch_.address(view_, 0, 0, at.item[0]) + plane * view_.strides.plane, at.x.values,
-                        at.y.values, {fetch_.pixel_bytes, static_cast<i32>(view_.strides.row), last_word_}, count);
+    const std::byte* image = fetch_.address(view_, 0, 0, at.item[0]) + plane * view_.strides.plane;
+    if (fetch_.permutes != nullptr) {
+      fetch_.permutes->gather_near(words, image, places, layout, count, fetch_.gather_words);
+    } else {
+      fetch_.gather_words(words, image, places, layout, count);
+    }
     if (fetch_.split_words == nullptr) continue;
     // The rest of each word goes to a plane that no such pixel has.
     void* unused = scratch_.planes.back().data();
@@ -140,8 +149,12 @@ void Reader::read_words(const Places& at, const Rows& rows, int count) {
 void Reader::read(const Places& at, const Rows& rows, int count) {
   const auto pixel = [&](int i) { return fetch_.address(view_, at.x[i], at.y[i], at.item[i]); };
   if (!fetch_.has_runs(view_)) return read_strided(pixel, rows, count);
-  if (last_word_ >= 0 && at.x.wide && at.y.wide && !at.item.wide) return read_words(at, rows, count);
+  const bool has_words = last_word_ >= 0 && at.x.wide && !at.item.wide;
+  if (has_words && at.y.wide) return read_words(at, rows, count);
   const Columns& columns = survey(at, count, fetch_.element_bytes);
+  const bool is_compact = i64{columns.highest} - columns.lowest < count;
+  if (has_words && !fetch_.keeps_columns && columns.last == 0 && is_compact && fetch_.permutes != nullptr)
+    return read_words(at, rows, count);
   if (columns.is_nearly_run(count) && !fetch_.as_stored)
     return read_around_run(pixel, columns.first, columns.last, rows, count);
   const Rows planes = planes_for(rows);

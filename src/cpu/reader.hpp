@@ -12,8 +12,19 @@ struct Fetch : Access {
 
   /// Reads the strip's own columns, without computing them.
   bool direct;
+  /// Reads those columns of any one row.
+  bool straight;
   /// Reads consecutive columns, which a border folds.
   bool shifted;
+  /// For a shifted fetch: where it starts, the values that are its rows from a few lanes on, and the most such lanes.
+  int offset;
+  struct Tap {
+    ir::Id id;
+    ir::Id row;
+    int lanes_on;
+  };
+  std::vector<Tap> taps;
+  int reach = 0;
   /// Whether each row of a strip reads the same columns.
   bool keeps_columns;
   std::array<ir::Id, max_parts> values{ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none};

@@ -332,6 +332,12 @@ Link::Kernel find_load(Source source, Scalar type) {
   return type == Scalar::f32 ? load_as<f32>(source) : load_as<i32>(source);
 }
 
+Link::Kernel find_identity(Scalar type) {
+  const auto same = [](auto a) { return a; };
+  if (is_narrow(type)) return type == Scalar::u8 ? Finder<u8>::unary(same) : Finder<i16>::unary(same);
+  return Finder<i32>::unary(same);
+}
+
 Link::Kernel find_narrowing(Scalar from, Scalar to) {
   if (from == Scalar::i16) return kernel<i16, Narrow<i16, u8>>();
   if (from == Scalar::f32) return to == Scalar::u8 ? kernel<f32, Narrow<f32, u8>>() : kernel<f32, Narrow<f32, i16>>();
@@ -353,8 +359,13 @@ Link::Kernel find_ordering(Op op, Scalar type) {
 }  // namespace
 
 const LinkKernels* kernels() {
-  static const LinkKernels all{
-      find_arithmetic, find_load, find_narrowing, find_ordering, reinterpret_cast<Link::Kernel>(end), run};
+  static const LinkKernels all{find_arithmetic,
+                               find_load,
+                               find_identity,
+                               find_narrowing,
+                               find_ordering,
+                               reinterpret_cast<Link::Kernel>(end),
+                               run};
   return &all;
 }
 #else

@@ -27,7 +27,9 @@ Worker::Worker(const Compiled& compiled, const device::Bindings& bindings)
     const bool reads_footprint = kernel().skeleton == plan::Skeleton::resample && machines_.empty();
     machines_.emplace_back(code, bindings, scratch_, reads_footprint ? footprint_lanes : compiled.strip);
   }
-  machines_.back().borrows = !works_in_place(kernel(), bindings);
+  // A window's stage edits its outputs, and trades rows with its delays.
+  const bool borrows = kernel().skeleton != plan::Skeleton::window && !works_in_place(kernel(), bindings);
+  for (Machine& machine : machines_) machine.borrows = borrows;
   if (!kernel().tables.outputs.empty()) tables_.emplace(compiled.tables, bindings, scratch_);
   if (const auto& histogram = kernel().histogram) {
     const i64 bins = bindings.buffers[histogram->buffer].size.width;

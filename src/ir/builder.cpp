@@ -102,7 +102,8 @@ Id Builder::simplified(const Instruction& instruction) {
       return never_above(code[a].facts, code[b].facts) ? b : none;
     case Op::round:
     case Op::floor: return code[a].facts.whole ? a : none;
-    case Op::select: return b == c ? b : none;
+    case Op::bit_and: return code[a].type == Scalar::boolean && is_constant(code[a], 1) ? b : none;
+    case Op::select: return b == c || is_constant(code[a], 1) ? b : none;
     case Op::cast: return simplified_cast(instruction.type, a);
     default: return none;
   }

@@ -4,6 +4,9 @@
 
 namespace onepass::ops {
 
+/// In a loop's structure, beside its taps in a turn: whether those are a whole row, so that none lies past the window.
+constexpr char whole_row_bit = 0x40;
+
 Window::Window(Size extent, i64 left, i64 above)
     : size(extent),
       reach{static_cast<int>(left), static_cast<int>(size.width - 1 - left), static_cast<int>(above),
@@ -91,7 +94,8 @@ Draft draft_loop(std::string_view step, const AnyExpr& input, const Window& wind
                  graph::Formula body, graph::Formula result) {
   const i64 turns = ceil_div(window.size.width, max_unrolled_side);
   Draft draft = draft_loop(step, input, Size{turns, window.size.height}, start, body, result);
-  draft.node.structure.push_back(static_cast<char>(ceil_div(window.size.width, turns)));
+  draft.node.structure.push_back(
+      static_cast<char>(ceil_div(window.size.width, turns) | (turns == 1 ? whole_row_bit : 0)));
   draft.node.halo = window.reach;
   draft.add_number(window.reach.left);
   draft.add_number(window.reach.above);
@@ -105,13 +109,16 @@ Pixel read_in_window(Scope& scope, const Value& x, const Value& across, const Va
 }
 
 std::vector<LoopTap> taps_of_turn(Scope& scope, const Value& row) {
-  const int count = static_cast<u8>(scope.structure()[0]);
+  const bool whole_row = (scope.structure()[0] & whole_row_bit) != 0;
+  const int count = scope.structure()[0] & ~whole_row_bit;
   const Value first = scope.inner_counter() * count;
   const Value last = scope.number(columns_slot, Scalar::i32) - 1;
   std::vector<LoopTap> taps;
   taps.reserve(count);
-  for (int k = 0; k < count; ++k)
-    taps.push_back({read_in_window(scope, scope.x() + k, first, row), min(first + k, last), first + k <= last});
+  for (int k = 0; k < count; ++k) {
+    taps.push_back({read_in_window(scope, scope.x() + k, first, row), whole_row ? first + k : min(first + k, last),
+                    whole_row ? scope.constant(Scalar::boolean, 1) : first + k <= last});
+  }
   return taps;
 }
 
