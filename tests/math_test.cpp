@@ -139,17 +139,20 @@ TEST_P(Math, ActivationsAndTheirDerivativesFollowTheirDefinitions) {
   EXPECT_THAT(apply(row_of(Type::i32, {-5, 0, 7}), "relu derivative=true").values, ElementsAre(0, 0, 1));
 }
 
+const std::vector<std::pair<std::string, Number (*)(Number)>> rounding_modes{
+    {"even", [](Number x) { return std::rint(x); }},
+    {"away", [](Number x) { return std::round(x); }},
+    {"zero", [](Number x) { return std::trunc(x); }},
+    {"down", [](Number x) { return std::floor(x); }},
+    {"up", [](Number x) { return std::ceil(x); }}};
+
 TEST_P(Math, EveryRoundingModeIsExact) {
   skip_gpu_compiles();
-  const std::vector<std::pair<std::string, Number (*)(Number)>> modes{{"away", [](Number x) { return std::round(x); }},
-                                                                      {"zero", [](Number x) { return std::trunc(x); }},
-                                                                      {"down", [](Number x) { return std::floor(x); }},
-                                                                      {"up", [](Number x) { return std::ceil(x); }}};
   for (const Type type : {Type::u8, Type::i16, Type::i32, Type::i64}) {
     const Shape shape = image_shape(type, 1, {64, 16});
     const Host a = make_host(shape, [&](i64 x, i64, int) { return stored(type, (x - 20) * (x % 3 == 0 ? 501 : 1)); });
     const Host b = make_host(shape, [&](i64, i64 y, int) { return type == Type::u8 || y % 3 != 0 ? y + 1 : -y - 1; });
-    for (const auto& mode : modes) {
+    for (const auto& mode : rounding_modes) {
       const auto check = [&](const std::string& steps, Exact exact, Type result) {
         EXPECT_TRUE(same(
             apply(a, steps + " rounding=" + mode.first, {{"b", b}}),
@@ -173,15 +176,11 @@ TEST_P(Math, EveryRoundingModeIsExact) {
 
 TEST_P(Math, ShortQuotientsNearATieOrAWholeNumberRoundExactly) {
   skip_gpu_compiles();
-  const std::vector<std::pair<std::string, Number (*)(Number)>> modes{{"even", [](Number x) { return std::rint(x); }},
-                                                                      {"away", [](Number x) { return std::round(x); }},
-                                                                      {"zero", [](Number x) { return std::trunc(x); }},
-                                                                      {"up", [](Number x) { return std::ceil(x); }}};
   for (const Type type : {Type::u16, Type::i16}) {
     const Host a = random_host(image_shape(type, 1, {256, 64}), 1);
     Host b = random_host(a.shape, 2);
     std::ranges::replace(b.values, 0, 1);
-    for (const auto& mode : modes) {
+    for (const auto& mode : rounding_modes) {
       const Host expected = make_host(
           a.shape, [&](i64 x, i64 y, int) { return stored(type, mode.second(a.at(x, y) * 0x1p15L / b.at(x, y))); });
       EXPECT_TRUE(same(apply(a, "divide value=@b scale=-15 rounding=" + mode.first, {{"b", b}}), expected));

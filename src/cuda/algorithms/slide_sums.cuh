@@ -79,18 +79,21 @@ extern "C" __global__ void __launch_bounds__(warp_lanes, 1)
     UNROLLED(k, batch_rows) rows[k] = strip.fetch(y + k);
     UNROLLED(k, batch_rows) if (y + k < strip.top + below) add_row(totals, strip.row(rows[k]), 1);
   }
-  Fetched entering = strip.fetch(strip.top + below);
-  // The longest runs leave no registers for a second row to be under way. That one was read before, and is cached.
-  constexpr bool leaves_early = Row::words <= 24;
+  // The longest runs leave no registers for the next rows, which then wait in the cache.
+  constexpr bool fetches_early = Row::words <= 24;
+  Fetched entering;
   Fetched leaving;
-  if (leaves_early) leaving = strip.fetch(strip.top - above - 1);
+  const auto fetch_for = [&](int y) {
+    entering = strip.fetch(y + below);
+    leaving = strip.fetch(y - above - 1);
+  };
+  if (fetches_early) fetch_for(strip.top);
 #pragma unroll 1
   for (int y = strip.top; y < strip.bottom; ++y) {
-    if (!leaves_early) leaving = strip.fetch(y - above - 1);
+    if (!fetches_early) fetch_for(y);
     add_row(totals, strip.row(entering), 1);
     add_row(totals, strip.row(leaving), -1);
-    entering = strip.fetch(y + below + 1);
-    if (leaves_early) leaving = strip.fetch(y - above);
+    if (fetches_early) fetch_for(y + 1);
     strip.prefetch(y + below + prefetched_rows);
     Totals sums;
     UNROLLED(c, channels) slide_along(strip, layout, c, totals[c], sums[c]);
