@@ -68,7 +68,8 @@ struct Trees {
     while (first != second) {
       const int later = greater(first, second);
       first = lesser(first, second);
-      const int seen = swap_if(parent_of(later), later, first);
+      const int seen = side_by_side == team_size ? swap_in_team_if(parent_of(later), later, first)
+                                                 : swap_if(parent_of(later), later, first);
       if (seen == later) return later;
       second = seen == marked_root ? seen : root_of(seen);
     }

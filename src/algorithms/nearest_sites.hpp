@@ -3,9 +3,12 @@
 // First each pixel finds the nearest site in its own column. Along a row, the column that holds the nearest site of all
 // never moves left as x grows. So a few pixels search the whole row, and ever more between them search only between
 // their neighbours' answers. Ties go to the leftmost site, and then to the upper one.
+// A CPU, whose thread can take a whole row, does better to sweep it.
 #pragma once
 
 #ifndef __CUDACC_RTC__
+#include <vector>
+
 #include "algorithms/passes.hpp"
 #endif
 
@@ -127,8 +130,9 @@ struct SearchPixels {
   Plane<Offset> across;
   Plane<Offset> down;
 
-  void operator()(int x, int y, int item) const {
-    const int column = search.nearest_column(x, y, item);
+  void operator()(int x, int y, int item) const { put(x, y, item, search.nearest_column(x, y, item)); }
+
+  void put(int x, int y, int item, int column) const {
     const int dy = search.offsets(column, y, item);
     const Square square = search.square(column - x, dy);
     across.put(x, y, item, static_cast<Offset>(column - x));
@@ -141,21 +145,60 @@ struct SearchPixels {
 };
 
 #ifndef __CUDACC_RTC__
+/// Keeps the columns that are nearest somewhere, each with the first pixel where it is (Meijster, Roerdink, Hesselink).
+template <class Offset, class Square>
+struct SweepRow {
+  SearchPixels<Offset, Square> pixels;
+
+  void operator()(int /*x*/, int y, int item) const {
+    struct Stretch {
+      i64 column;
+      /// The squared distance from x, less x * x - 2 * x * column.
+      i64 base;
+      i64 start;
+    };
+    const int width = pixels.search.offsets.width;
+    const Offset* row = &pixels.search.offsets(0, y, item);
+    std::vector<Stretch> stretches(width);
+    int count = 0;
+    for (i64 column = 0; column < width; ++column) {
+      const i64 base = column * column + i64{row[column]} * row[column];
+      i64 start = 0;
+      for (; count > 0; --count) {
+        const Stretch& last = stretches[count - 1];
+        if (base - last.base < 2 * (column - last.column) * last.start) continue;
+        start = (base - last.base) / (2 * (column - last.column)) + 1;
+        break;
+      }
+      if (start < width) stretches[count++] = {column, base, start};
+    }
+    for (int x = width - 1; x >= 0; --x) {
+      pixels.put(x, y, item, static_cast<int>(stretches[count - 1].column));
+      count -= stretches[count - 1].start == x ? 1 : 0;
+    }
+  }
+};
+
 template <class Offset, class Square, class Machine>
 void search_rows(Machine& machine, const LinkBands& bands, int height) {
   const int width = bands.sites.width;
   RowSearch<Offset, Square> search{machine.template scratch<Offset>(width, height), {}, 0};
   machine.each(width, bands.sites.height, MeasureColumns<Offset>{bands, search.offsets});
-  while (width >> search.shift > 1 << refinement_bits) search.shift += refinement_bits;
-  for (; search.shift > 0; search.shift -= refinement_bits) {
-    const auto answers = machine.template scratch<Offset>(groups_of(1 << search.shift, width - 1) + 1, height);
-    machine.each(answers.width, height, SearchSamples<Offset, Square>{search, answers});
-    search.coarser = answers;
+  const auto pixels = [&] {
+    return SearchPixels<Offset, Square>{search, machine.template output<f32>(0), machine.template output<Offset>(1, 0),
+                                        machine.template output<Offset>(1, 1)};
+  };
+  if constexpr (Machine::is_gpu) {
+    while (width >> search.shift > 1 << refinement_bits) search.shift += refinement_bits;
+    for (; search.shift > 0; search.shift -= refinement_bits) {
+      const auto answers = machine.template scratch<Offset>(groups_of(1 << search.shift, width - 1) + 1, height);
+      machine.each(answers.width, height, SearchSamples<Offset, Square>{search, answers});
+      search.coarser = answers;
+    }
+    machine.each(width, height, pixels());
+  } else {
+    machine.each(1, height, SweepRow<Offset, Square>{pixels()});
   }
-  machine.each(
-      width, height,
-      SearchPixels<Offset, Square>{search, machine.template output<f32>(0), machine.template output<Offset>(1, 0),
-                                   machine.template output<Offset>(1, 1)});
 }
 
 /// From a u8 image whose zeros are the sites, gives the distance and the offset to the nearest.

@@ -11,6 +11,7 @@
 #include <bit>
 #include <cmath>
 #include <onepass/shape.hpp>
+#include <utility>
 #define UNROLLED(index, count) _Pragma("GCC unroll 16") for (int index = 0; (index) < (count); ++(index))
 #endif
 
@@ -72,6 +73,7 @@ inline int peek(int& cell) {
 }
 inline void poke(int& cell, int value) { *static_cast<volatile int*>(&cell) = value; }
 inline int swap_if(int& cell, int expected, int value) { return atomicCAS(&cell, expected, value); }
+inline int swap_in_team_if(int& cell, int expected, int value) { return swap_if(cell, expected, value); }
 inline void add_to(i64& cell, i64 value) { atomicAdd(reinterpret_cast<u64*>(&cell), static_cast<u64>(value)); }
 template <class T>
 void add_to(T& cell, T value) {
@@ -93,6 +95,10 @@ inline void poke(int& cell, int value) { std::atomic_ref(cell).store(value, std:
 inline int swap_if(int& cell, int expected, int value) {
   std::atomic_ref(cell).compare_exchange_strong(expected, value, std::memory_order_relaxed);
   return expected;
+}
+/// One thread plays all of a team's members.
+inline int swap_in_team_if(int& cell, int expected, int value) {
+  return cell == expected ? std::exchange(cell, value) : cell;
 }
 template <class T>
 void add_to(T& cell, T value) {
