@@ -29,13 +29,13 @@ struct Variant {
 std::vector<Variant> variants() {
   std::vector<Variant> all{{.name = "base", .every_case = true},
                            {.name = "odd", .size = {1917, 1079}, .indent = 1, .every_case = true},
-                           {.name = "list", .batching = Batching::list}};
+                           {.name = "list", .batching = Batching::list},
+                           {"64", {64, 64}, Batching::alone},
+                           {"vga", {640, 480}, Batching::alone},
+                           {"4k", {3840, 2160}, Batching::alone}};
   for (const Type type : {Type::u8, Type::u16, Type::f16, Type::f32})
     all.push_back({.name = std::string(name_of(type)), .type = type});
   for (const int channels : {1, 3, 4}) all.push_back({.name = fmt::format("c{}", channels), .channels = channels});
-  all.push_back({"64", {64, 64}, Batching::alone});
-  all.push_back({"vga", {640, 480}, Batching::alone});
-  all.push_back({"4k", {3840, 2160}, Batching::alone});
   all.push_back({"16k", {15360, 8640}, Batching::alone});
   return all;
 }

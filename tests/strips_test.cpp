@@ -1,5 +1,8 @@
 // Rows long enough for the CPU's quick paths: whole vectors, chains that work in an array's own memory, and picks.
+#include <fmt/format.h>
 #include <hwy/targets.h>
+
+#include <numeric>
 
 #include "plan/plan.hpp"
 #include "plan/recompute.hpp"
@@ -74,6 +77,19 @@ TEST_P(Strips, RowsOfAnyLengthGiveTheSameApartAndInPlace) {
   }
 }
 
+TEST_P(Strips, EachChannelKeepsItsNumberAlongPackedRows) {
+  for (const Host& input : hosts({1500, 3})) {
+    const std::vector<int> numbers{3, 20, 100, 7};
+    const std::string step =
+        fmt::format("add value=[{}]", fmt::join(numbers.begin(), numbers.begin() + input.shape.channels, ","));
+    EXPECT_TRUE(same(apply(input, step), make_host(input.shape,
+                                                   [&](i64 x, i64 y, int c) {
+                                                     return stored(input.shape.type, input.at(x, y, c) + numbers[c]);
+                                                   })))
+        << to_string(input.shape);
+  }
+}
+
 TEST_P(Strips, BordersSurroundLongRows) {
   for (const Host& input : hosts({301, 3})) {
     for (const Border border : {Border::constant, Border::replicate, Border::mirror, Border::wrap}) {
@@ -102,6 +118,81 @@ TEST_P(Strips, PixelsAreGatheredAcrossRowsUpToTheLast) {
     expect_moved(input, "transpose", {37, 70}, [&](i64 x, i64 y, int c) { return input.at(y, x, c); });
     expect_moved(input, "warp_affine matrix=[[1,1,-9],[1,0,-30]] inverse=true interpolation=nearest value=3", {70, 37},
                  [&](i64 x, i64 y, int c) { return input.bordered(x + y - 9, x - 30, c, Border::constant, 3); });
+  }
+}
+
+TEST_P(Strips, NearbyPixelsArePickedFromAFewRows) {
+  const Size size{150, 40};
+  for (const Host& input : hosts(size)) {
+    for (const i64 stride : {-1, 1, 3}) {
+      for (const double slope : {-0.125, 0.25, 0.5}) {
+        const i64 start = stride < 0 ? size.width : -2;
+        const std::string matrix = fmt::format("[[{},0,{}],[{},1,0.0625]]", stride, start, slope);
+        expect_moved(input, "warp_affine inverse=true interpolation=nearest border=replicate matrix=" + matrix, size,
+                     [&](i64 x, i64 y, int c) {
+                       const i64 down = std::llround(slope * static_cast<double>(x) + 0.0625);
+                       return input.bordered(stride * x + start, y + down, c, Border::replicate, 0);
+                     });
+      }
+    }
+  }
+}
+
+TEST_P(Strips, TapsOfALargeWindowShareTheirRow) {
+  for (const Host& input :
+       {random_host(image_shape(Type::u8, 3, {4200, 2})), random_host(image_shape(Type::i16, 1, {530, 3}))}) {
+    for (const Size window : {Size{13, 9}, Size{19, 5}}) {
+      const Host mask = make_host(image_shape(Type::u8, 1, window), [](i64 x, i64 y, int) { return (x + y) % 3 == 0; });
+      const Host expected = make_host(input.shape, [&](i64 x, i64 y, int c) {
+        Number most = -32768;
+        for (i64 k = 0; k < window.width * window.height; ++k) {
+          const i64 dx = k % window.width;
+          const i64 dy = k / window.width;
+          if (mask.at(dx, dy, 0) == 0) continue;
+          most =
+              std::max(most, input.bordered(x + dx - window.width / 2, y + dy - window.height / 2, c, Border::wrap, 0));
+        }
+        return most;
+      });
+      EXPECT_TRUE(same(apply(input, "dilate mask=@mask border=wrap", {{"mask", mask}}), expected));
+    }
+  }
+}
+
+TEST_P(Strips, HalfFloatsRoundToEvenAnywhereInARow) {
+  // Eighths of the spacing, among the subnormal numbers, near 1, and where they overflow.
+  for (const Number start : {0.0L, 1.0L, 65440.0L}) {
+    const Number step = start == 0 ? 0x1p-27L : start == 1 ? 0x1p-13L : 4;
+    const auto value = [&](i64 x, i64, int) { return (start + step * (x / 2)) * (x % 2 == 0 ? 1 : -1); };
+    const Host input = make_host(image_shape(Type::f32, 1, {75, 1}), value);
+    const auto rounded = [&](i64 x, i64 y, int c) { return stored(Type::f16, value(x, y, c)); };
+    const Host halves = make_host(image_shape(Type::f16, 1, {75, 1}), rounded);
+    EXPECT_TRUE(same(apply(input, "convert type=f16"), halves));
+    EXPECT_TRUE(same(apply(halves, "convert type=f32"), make_host(input.shape, rounded)));
+    EXPECT_TRUE(same(apply(input, "convert type=f16 | convert type=f32"), make_host(input.shape, rounded)));
+  }
+}
+
+TEST_P(Strips, IntegralsCarryAcrossVectors) {
+  for (const Type type : {Type::u8, Type::i16}) {
+    for (const int channels : {1, 2, 3, 4}) {
+      const Host input = random_host(image_shape(type, channels, {53, 3}));
+      const Host expected = make_host(image_shape(Type::i32, channels, {54, 4}), [&](i64 x, i64 y, int c) {
+        Number sum = 0;
+        for (i64 k = 0; k < x * y; ++k) sum += input.at(k % x, k / x, c);
+        return sum;
+      });
+      EXPECT_TRUE(same(apply(input, "integral type=i32"), expected));
+    }
+  }
+}
+
+TEST_P(Strips, ProductsOfBytesAddUpExactly) {
+  for (const Type type : {Type::u8, Type::i8}) {
+    const Host first = random_host(image_shape(type, 1, {2 * 4096 + 37, 1}));
+    const Host second = random_host(first.shape, 2);
+    EXPECT_EQ(apply(first, "dot other=@other", {{"other", second}}).values[0],
+              std::inner_product(first.values.begin(), first.values.end(), second.values.begin(), Number{0}));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cpu/elementwise.hpp"
 #include "cpu/shifts.hpp"
 #include "ir/direct_form.hpp"
 #include "ir/narrow.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 /// What a strip's rows may take, and its pixels in memory. Spilling from L1 costs less than short strips do.
 constexpr i64 row_budget = 128 << 10;
-constexpr i64 pixel_budget = 12 << 10;
+constexpr i64 pixel_budget = 8 << 10;
 
 ir::Program with_writers(const plan::Kernel& kernel, const std::vector<plan::Store>& stores, ir::Program program,
                          std::vector<Writer>& writers) {
@@ -100,6 +101,8 @@ Compiled::Compiled(std::shared_ptr<const plan::Kernel> source)
   programs.back() = with_writers(*kernel, kernel->stores, std::move(programs.back()), writers);
   for (const ir::Program& program : programs) stages.emplace_back(program, *kernel);
   strip = choose_strip(*kernel, stages);
+  if (auto form = elementwise_form(*kernel))
+    elementwise = std::make_unique<const Compiled>(std::make_shared<const plan::Kernel>(std::move(*form)));
   const ir::Program& last = stages.back().program;
   for (const ir::Accumulator& accumulator : kernel->accumulators)
     folds.push_back(find_folds(last[last.outputs[accumulator.term]].type));

@@ -19,6 +19,8 @@ struct Compiled {
   Code tables;
   Code finish;
   std::optional<Moves> moves;
+  /// Quicker, for the arrays that it suits.
+  std::unique_ptr<const Compiled> elementwise;
   /// One per accumulator.
   std::vector<Folds> folds;
   /// For each accumulator, the output that its term is yet to be multiplied by, if any.

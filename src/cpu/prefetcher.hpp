@@ -15,16 +15,25 @@ namespace onepass::cpu {
 
 class Prefetcher {
  public:
-  /// Where a series of runs last was.
-  using Trail = std::uintptr_t;
+  /// Where a series of runs last was, and how far ahead it was followed.
+  struct Trail {
+    std::uintptr_t address = 0;
+    std::uintptr_t bytes = 0;
+    std::uintptr_t lead = 0;
+  };
 
   /// Expects the series to move on as it last did, and notes the run after next.
   void follow(Trail& trail, const std::byte* run, i64 bytes, int planes, i64 plane_step) {
+    constexpr std::uintptr_t small_gap = 256;
     const auto address = reinterpret_cast<std::uintptr_t>(run);
-    const std::uintptr_t step = address - std::exchange(trail, address);
+    const std::uintptr_t step = address - trail.address;
+    // Runs that follow each other keep one lead, though the last of a row is shorter.
+    const bool adjoins = step - trail.bytes <= small_gap;
+    const std::uintptr_t lead = adjoins ? std::max(2 * step, trail.lead) : 2 * step;
+    trail = {address, static_cast<std::uintptr_t>(bytes), adjoins ? lead : 0};
     for (int plane = 0; step != 0 && plane < planes && end_ - next_ < ranges_.size(); ++plane) {
       const i64 lines = ceil_div(bytes, cache_line_bytes);
-      ranges_[end_++ % ranges_.size()] = {address + 2 * step + plane * plane_step, lines};
+      ranges_[end_++ % ranges_.size()] = {address + lead + plane * plane_step, lines};
       waiting_ += lines;
     }
   }

@@ -89,7 +89,7 @@ class Reader {
   /// The offset of the last whole word within an item's plane, or -1 if words cannot be gathered.
   i32 last_word_ = -1;
   std::optional<Columns> columns_;
-  Prefetcher::Trail trail_ = 0;
+  Prefetcher::Trail trail_;
 };
 
 }  // namespace onepass::cpu

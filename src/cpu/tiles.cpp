@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
+#include "cpu/elementwise.hpp"
 
 namespace onepass::cpu {
 namespace {
@@ -44,6 +45,8 @@ Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
 void run_tiles(const Compiled& compiled, device::Bindings bindings) {
   constexpr std::array skeletons{run_map, run_windows, run_resample, run_loop};
   const plan::Kernel& kernel = *compiled.kernel;
+  if (compiled.elementwise && bind_elementwise(kernel, *compiled.elementwise->kernel, bindings))
+    return run_tiles(*compiled.elementwise, std::move(bindings));
   if (walks_one_row(kernel, bindings)) bindings.size = {bindings.size.width * bindings.size.height, 1};
   const Size size = bindings.size;
   const Size step = tile_size(compiled, bindings);

@@ -121,7 +121,7 @@ void Worker::finish_item(i64 item, std::span<const Total> totals) {
   machine.begin_item(item);
   machine.begin_strip(0, 1);
   machine.run_row(0, inputs);
-  Prefetcher::Trail trail = 0;
+  Prefetcher::Trail trail;
   for (const Writer& writer : compiled_.finish_writers)
     writer.write(bindings_, machine.outputs(), 0, 0, item, 1, scratch_, trail);
 }

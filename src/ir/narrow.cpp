@@ -28,7 +28,10 @@ class Narrower {
  public:
   Narrower(const Program& source, std::optional<Scalar> input_type) : source_(source), input_type_(input_type) {
     home_.reserve(source.code.size());
-    for (Id id = 0; id < source.size(); ++id) home_.push_back(place(id));
+    for (Id id = 0; id < source.size(); ++id) {
+      home_.push_back(place(id));
+      fraction_bits_.push_back(count_fraction_bits(id));
+    }
   }
 
   Program finish(const OutputTypes& types) && {
@@ -64,16 +67,57 @@ class Narrower {
     return known->second;
   }
 
-  /// If the value is a narrow one over a power of two, rounded: that power's exponent. Else 0.
+  /// For narrow values, constants such as a quarter, and their products and choices: the bits after the point.
+  std::optional<int> count_fraction_bits(Id id) const {
+    constexpr int most = 8;
+    const Instruction& each = source_[id];
+    if (each.op == Op::constant && each.facts.within(-64, 64)) {
+      for (int bits = 0; bits <= most; ++bits) {
+        if (std::fmod(std::ldexp(each.facts.low, bits), 1) == 0) return bits;
+      }
+    }
+    if (each.facts.whole) return is_narrow(cheap_type(id)) ? std::optional(0) : std::nullopt;
+    if (each.op != Op::multiply && each.op != Op::select) return std::nullopt;
+    const auto first = fraction_bits_[each.args[each.op == Op::select ? 2 : 0]];
+    const auto second = fraction_bits_[each.args[1]];
+    if (!first || !second) return std::nullopt;
+    const int bits = each.op == Op::select ? std::max(*first, *second) : *first + *second;
+    return bits <= most ? std::optional(bits) : std::nullopt;
+  }
+
+  Id short_constant(Number value) {
+    return converted(emit(Op::constant, Scalar::i32, {none, none, none}, {value, value, true}), Scalar::i16);
+  }
+
+  /// Such a value times 2 to the power of `bits`, as an i16.
+  Id scaled(Id id, int bits) {  // NOLINT(misc-no-recursion): the planner bounds a program's length
+    if (const auto known = scaled_.find({id, bits}); known != scaled_.end()) return known->second;
+    const Instruction& each = source_[id];
+    const auto [a, b, c] = each.args;
+    const auto times = [&](Id first, Id second) {
+      return is_one(second) ? first : emit(Op::multiply, Scalar::i16, {first, second, none}, shorts);
+    };
+    Id value = none;
+    if (each.op == Op::constant) {
+      value = short_constant(std::ldexp(each.facts.low, bits));
+    } else if (each.facts.whole) {
+      value = times(get(id, Scalar::i16), short_constant(1 << bits));
+    } else if (each.op == Op::select) {
+      value = emit(Op::select, Scalar::i16, {get(a, Scalar::i16), scaled(b, bits), scaled(c, bits)}, shorts);
+    } else {
+      const int first_bits = fraction_bits_[a].value_or(0);
+      value = times(scaled(a, first_bits), scaled(b, bits - first_bits));
+    }
+    return scaled_[{id, bits}] = value;
+  }
+
+  bool is_one(Id value) const { return result_[value].facts.within(1, 1); }
+
+  /// If the value rounds one of those, and an i16 has room for that: the bits after the point. Else 0.
   int bits_rounded_off(Id id) const {
     if (!is_rounding(id) || source_[id].varies != by_pixel) return 0;
-    const Instruction& quotient = source_[source_[id].args[0]];
-    if (quotient.op != Op::multiply || !is_narrow(cheap_type(quotient.args[0]))) return 0;
-    for (int bits = 1; bits <= 8; ++bits) {
-      if (is_with_constant(source_[id].args[0], Op::multiply, std::ldexp(1, -bits)))
-        return source_[quotient.args[0]].facts.high + (1 << bits) <= shorts.high ? bits : 0;
-    }
-    return 0;
+    const int bits = fraction_bits_[source_[id].args[0]].value_or(0);
+    return std::ldexp(source_[source_[id].args[0]].facts.magnitude() + 1, bits) <= shorts.high ? bits : 0;
   }
 
   bool rounds_f32(Id id) const { return is_rounding(id) && bits_rounded_off(id) == 0; }
@@ -90,9 +134,21 @@ class Narrower {
            source_[each.args[1]].facts.within(constant, constant) && !source_[each.args[0]].facts.maybe_nan;
   }
 
+  /// Such a condition is made in the type that it is wanted in, as quickly as it could be converted.
+  bool joins_row_and_column(Id id) const {
+    const auto [a, b, c] = source_[id].args;
+    return source_[id].type == Scalar::boolean && source_[id].op >= Op::bit_and && source_[id].op <= Op::bit_xor &&
+           source_[id].varies == by_pixel && source_[a].varies != by_pixel && source_[b].varies != by_pixel;
+  }
+
   /// The source's value in `type`.
   Id get(Id id, Scalar type) {
     while (is_narrow(type) && is_exact_cast(id)) id = source_[id].args[0];
+    if (const auto [a, b, c] = source_[id].args; type == Scalar::i16 && joins_row_and_column(id)) {
+      const auto [known, added] = conversions_.try_emplace({home_[id], type});
+      if (added) known->second = emit(source_[id].op, type, {get(a, type), get(b, type), none}, source_[id].facts);
+      return known->second;
+    }
     if (!is_narrow(type) || !rounds_f32(id)) return converted(home_[id], type);
     const Facts& range = type == Scalar::u8 ? bytes : shorts;
     Id real = source_[id].args[0];
@@ -147,9 +203,7 @@ class Narrower {
     if (is_exact_cast(id)) return home_[each.args[0]];
     if (const Id placed = place_in_bytes(id); placed != none) return placed;
     if (const int bits = bits_rounded_off(id); bits != 0) {
-      const Id exponent = emit(Op::constant, Scalar::i32, {none, none, none}, {Number(bits), Number(bits), true});
-      const Id dividend = get(source_[each.args[0]].args[0], Scalar::i16);
-      return emit(Op::round, Scalar::i16, {dividend, converted(exponent, Scalar::i16), none}, each.facts);
+      return emit(Op::round, Scalar::i16, {scaled(each.args[0], bits), short_constant(bits), none}, each.facts);
     }
     const Scalar working = working_type(each);
     for (Id& arg : each.args) {
@@ -167,6 +221,8 @@ class Narrower {
   Program result_;
   /// Where each of the source's values is made.
   std::vector<Id> home_;
+  std::vector<std::optional<int>> fraction_bits_;
+  std::map<std::pair<Id, int>, Id> scaled_;
   std::map<std::pair<Id, Scalar>, Id> conversions_;
 };
 
