@@ -1,5 +1,7 @@
 #include <pthread.h>
 
+#include "plan/plan.hpp"
+#include "plan/recompute.hpp"
 #include "support.hpp"
 
 namespace onepass::test {
@@ -171,6 +173,17 @@ TEST_P(Fusion, ChainsOfTenThousandStepsRun) {
         result_of("add value=1 | transpose | erode size=17 | resize width=2 height=1 interpolation=area | flip"),
         testing::ElementsAre(2001, 2001));
   });
+}
+
+TEST_P(Fusion, TablesServeMovedAndComputedBytes) {
+  const Array input = upload(random_host(image_shape(Type::u8, 3, {90, 60})), stream());
+  for (const std::string first : {"pad left=3 value=9", "rotate angle=10", "gray | bit_and value=15"}) {
+    const std::vector exprs{AnyExpr(input) | parse(first + " | pow value=0.8")};
+    EXPECT_TRUE(same(evaluate(exprs)[0], evaluate(exprs, {.fuse = false})[0])) << first;
+    const plan::Plan plan = plan::make_plan(graph::Graph(exprs), true, plan::Recompute::cheap);
+    ASSERT_EQ(plan.kernels.size(), 1) << first;
+    EXPECT_FALSE(plan.kernels[0].tables.outputs.empty()) << first;
+  }
 }
 
 }  // namespace

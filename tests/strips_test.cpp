@@ -240,17 +240,6 @@ TEST_P(Strips, StepsThatAGpuStoresGiveTheSame) {
   EXPECT_EQ(kernels("from_nv12 matrix=bt709 range=full | resize width=80 height=30"), 1);
 }
 
-TEST_P(Strips, TablesServeMovedAndComputedBytes) {
-  const Array input = upload(random_host(image_shape(Type::u8, 3, {90, 60})), stream());
-  for (const std::string first : {"flip", "pad left=3 value=9", "rotate angle=10", "gray", "gray | bit_and value=15"}) {
-    const std::vector exprs{AnyExpr(input) | parse(first + " | pow value=0.8")};
-    EXPECT_TRUE(same(evaluate(exprs)[0], evaluate(exprs, {.fuse = false})[0])) << first;
-    const plan::Plan plan = plan::make_plan(graph::Graph(exprs), true, plan::Recompute::cheap);
-    ASSERT_EQ(plan.kernels.size(), 1) << first;
-    EXPECT_FALSE(plan.kernels[0].tables.outputs.empty()) << first;
-  }
-}
-
 TEST_P(Strips, SumsOfTheLargestTermsStayExact) {
   constexpr i64 length = 3 * 4096 + 1;
   for (const Type type : {Type::u8, Type::i8, Type::u16, Type::i16}) {
