@@ -152,8 +152,8 @@ void pick(std::span<const Pick> picks, const std::byte* row, std::span<void* con
   by_channels.at(planes.size() - 1)(picks, row, planes.data(), element_bytes);
 }
 
-ONEPASS_VBMI void gather_near(void* words, const std::byte* image, WordPlaces at, WordLayout layout, int count,
-                              GatherWords anywhere) {
+ONEPASS_VBMI void gather_near(void* words, const std::byte* image, const i32* columns, const i32* rows_of_lanes,
+                              WordLayout layout, int count, GatherWords anywhere) {
   constexpr int lanes = vector_bytes / sizeof(i32);
   constexpr int max_rows = 6;
   // It never shrinks, since a count that varies would be mispredicted.
@@ -161,12 +161,11 @@ ONEPASS_VBMI void gather_near(void* words, const std::byte* image, WordPlaces at
   int done = 0;
   const auto fall_back = [&](int end) {
     if (end != done)
-      anywhere(static_cast<i32*>(words) + done, image, {at.x + done, at.y + (done & at.y_mask), at.y_mask}, layout,
-               end - done);
+      anywhere(static_cast<i32*>(words) + done, image, columns + done, rows_of_lanes + done, layout, end - done);
   };
   for (int i = 0; i + lanes <= count; i += lanes) {
-    const i32* x = at.x + i;
-    const i32* y = at.y + (i & at.y_mask);
+    const i32* x = columns + i;
+    const i32* y = rows_of_lanes + i;
     const i32 left = std::min(x[0], x[lanes - 1]);
     const i32 top = std::min(y[0], y[lanes - 1]);
     const i32 own_rows = std::max(y[0], y[lanes - 1]) - top + 1;

@@ -40,7 +40,7 @@ struct Permutes {
   /// From a row of pixels to a row for each of its 1 to 4 channels.
   void (*pick)(std::span<const Pick> picks, const std::byte* row, std::span<void* const> planes, int element_bytes);
   /// Like `anywhere`, which it falls back on for pixels that do not lie close together in a few rows.
-  void (*gather_near)(void* words, const std::byte* image, WordPlaces at, WordLayout layout, int count,
+  void (*gather_near)(void* words, const std::byte* image, const i32* x, const i32* y, WordLayout layout, int count,
                       GatherWords anywhere);
   /// Sums, in order, each tap's weight times the value that many after the picked one, where the weight is not zero.
   void (*weigh_picks)(std::span<const Pick> picks, const f32* values, const TapWeights& weights, f32* sums);

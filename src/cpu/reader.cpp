@@ -126,16 +126,15 @@ void Reader::gather(const Places& at, const Columns& columns, int plane, std::by
 
 void Reader::read_words(const Places& at, const Rows& rows, int count) {
   const Rows planes = planes_for(rows);
-  const WordPlaces places{at.x.values, at.y.values, at.y.wide ? -1 : 0};
   const WordLayout layout{fetch_.pixel_bytes, static_cast<i32>(view_.strides.row), last_word_};
   for (int plane = 0; plane < plane_count(fetch_.format); ++plane) {
     if (fetch_.format.planar && rows[plane] == nullptr) continue;
     void* words = fetch_.split_words == nullptr ? planes[plane] : scratch_.packed.data();
     const std::byte* image = fetch_.address(view_, 0, 0, at.item[0]) + plane * view_.strides.plane;
     if (fetch_.permutes != nullptr) {
-      fetch_.permutes->gather_near(words, image, places, layout, count, fetch_.gather_words);
+      fetch_.permutes->gather_near(words, image, at.x.values, at.y.values, layout, count, fetch_.gather_words);
     } else {
-      fetch_.gather_words(words, image, places, layout, count);
+      fetch_.gather_words(words, image, at.x.values, at.y.values, layout, count);
     }
     if (fetch_.split_words == nullptr) continue;
     // The rest of each word goes to a plane that no such pixel has.
@@ -149,12 +148,8 @@ void Reader::read_words(const Places& at, const Rows& rows, int count) {
 void Reader::read(const Places& at, const Rows& rows, int count) {
   const auto pixel = [&](int i) { return fetch_.address(view_, at.x[i], at.y[i], at.item[i]); };
   if (!fetch_.has_runs(view_)) return read_strided(pixel, rows, count);
-  const bool has_words = last_word_ >= 0 && at.x.wide && !at.item.wide;
-  if (has_words && at.y.wide) return read_words(at, rows, count);
+  if (last_word_ >= 0 && at.x.wide && at.y.wide && !at.item.wide) return read_words(at, rows, count);
   const Columns& columns = survey(at, count, fetch_.element_bytes);
-  const bool is_compact = i64{columns.highest} - columns.lowest < count;
-  if (has_words && !fetch_.keeps_columns && columns.last == 0 && is_compact && fetch_.permutes != nullptr)
-    return read_words(at, rows, count);
   if (columns.is_nearly_run(count) && !fetch_.as_stored)
     return read_around_run(pixel, columns.first, columns.last, rows, count);
   const Rows planes = planes_for(rows);

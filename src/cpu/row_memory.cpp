@@ -155,15 +155,13 @@ HWY_INLINE void gather_vector(D d, i32* words, const std::byte* image, const i32
   StoreU(Shr(gathered, hn::ShiftLeft<3>(Sub(offsets, inside))), d, words);
 }
 
-void gather_words(void* words, const std::byte* image, WordPlaces at, WordLayout layout, int count) {
-  const auto [x, y, y_mask] = at;
+void gather_words(void* words, const std::byte* image, const i32* x, const i32* y, WordLayout layout, int count) {
   const hn::ScalableTag<i32> d;
   const int lanes = static_cast<int>(hn::Lanes(d));
   int i = 0;
-  for (; i + lanes <= count; i += lanes)
-    gather_vector(d, static_cast<i32*>(words) + i, image, x + i, y + (i & y_mask), layout);
+  for (; i + lanes <= count; i += lanes) gather_vector(d, static_cast<i32*>(words) + i, image, x + i, y + i, layout);
   for (; i < count; ++i)
-    gather_vector(hn::CappedTag<i32, 1>(), static_cast<i32*>(words) + i, image, x + i, y + (i & y_mask), layout);
+    gather_vector(hn::CappedTag<i32, 1>(), static_cast<i32*>(words) + i, image, x + i, y + i, layout);
 }
 
 void repeat(i32* block, i32 value) {

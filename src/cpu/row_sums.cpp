@@ -72,9 +72,15 @@ struct Row {
       return total;
     }
     if constexpr (sizeof(T) == 4) return sum<f64, i64>(terms, count);
-    i128 total = 0;
-    for (int i = 0; i < count; ++i) total += static_cast<i64>(static_cast<const T*>(terms)[i]);
-    return total;
+    // In halves, which vectors can add without a carry.
+    i64 low = 0;
+    i64 high = 0;
+    for (int i = 0; i < count; ++i) {
+      const auto term = static_cast<i64>(static_cast<const T*>(terms)[i]);
+      low += term & 0xffffffff;
+      high += term >> 32;
+    }
+    return high * (i128{1} << 32) + low;
   }
 
   template <bool Greatest>

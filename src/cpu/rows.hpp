@@ -66,14 +66,9 @@ struct WordLayout {
   i32 row;
   i32 last;
 };
-/// Columns and rows. If all lanes have one row, `y` is a block and `y_mask` is 0, else -1.
-struct WordPlaces {
-  const i32* x;
-  const i32* y;
-  int y_mask;
-};
 /// The four bytes from each of the pixels on. Nothing past the image's end is read.
-using GatherWords = void (*)(void* words, const std::byte* image, WordPlaces at, WordLayout layout, int count);
+using GatherWords = void (*)(void* words, const std::byte* image, const i32* x, const i32* y, WordLayout layout,
+                             int count);
 GatherWords find_gather_words();
 
 /// Folds a row of terms into one number. Terms of an integer sum are whole.
