@@ -156,12 +156,14 @@ class Planner {
     const Fused& input = nodes_[use.node];
     switch (graph_[index].kind) {
       case Kind::map:
-        return (node.loads == Loads::scattered &&
-                input.loads >= (input.computes ? Loads::transposed : Loads::picked)) ||
+        return (node.loads == Loads::scattered && input.loads >= Loads::picked) ||
                (input.interpolates && (use.taps > 1 || node.loads == Loads::transposed));
       // A filter, which has a halo, reads each pixel for many more taps than a resize does.
       case Kind::resample:
         return graph_[index].halo ? input.computes || input.loads != Loads::in_place : input.interpolates;
+      // A tall window computes many rows twice, and bytes are cheap to store.
+      case Kind::window:
+        return input.interpolates && graph_[index].reach.above >= 4 && size_of(graph_[use.node].shape.type) == 1;
       // A resample's tiles are small, and each would have to fold its own totals.
       case Kind::reduce:
       case Kind::histogram: return input.anchor != Fused::none && graph_[input.anchor].kind == Kind::resample;
