@@ -26,20 +26,13 @@ class Merger {
   /// `none` if they are not alike.
   Id merged(const std::vector<Id>& ids) {  // NOLINT(misc-no-recursion): the planner bounds a program's length
     if (const auto known = merged_.find(ids); known != merged_.end()) return known->second;
-    const bool uniform = std::ranges::all_of(ids, [&](Id id) { return program_[id].varies == ir::uniform; });
-    return merged_[ids] = uniform ? in_turns(ids) : merged_pixels(ids);
+    const bool shared = program_[ids[0]].varies == ir::uniform && std::ranges::count(ids, ids[0]) == channels_;
+    return merged_[ids] = shared ? ids[0] : merged_pixels(ids);
   }
 
   ir::Program finish(std::vector<Id> outputs) const { return pruned(ir::Program{program_.code, std::move(outputs)}); }
 
  private:
-  Id emit(const ir::Instruction& instruction) {
-    program_.code.push_back(instruction);
-    return program_.size() - 1;
-  }
-
-  Id integer(int value) { return emit({.facts = {Number(value), Number(value), true}}); }
-
   ir::Facts facts_of_any(const std::vector<Id>& ids) const {
     ir::Facts any = program_[ids[0]].facts;
     for (const Id id : ids) {
@@ -48,24 +41,6 @@ class Merger {
              any.maybe_nan || own.maybe_nan};
     }
     return any;
-  }
-
-  /// A row in which the channels' numbers take turns.
-  Id in_turns(const std::vector<Id>& ids) {
-    if (std::ranges::count(ids, ids[0]) == channels_) return ids[0];
-    const auto by_column = [&](Op op, ir::Scalar type, std::array<Id, 3> args, const ir::Facts& facts) {
-      return emit({op, type, args, {}, facts, ir::by_column});
-    };
-    if (channel_ == none) {
-      const Id x = by_column(Op::x, ir::Scalar::i32, {none, none, none}, {0, max_image_side, true});
-      channel_ = by_column(Op::remainder, ir::Scalar::i32, {x, integer(channels_), none}, {0, max_parts, true});
-    }
-    Id value = ids[0];
-    for (int c = 1; c < channels_; ++c) {
-      const Id is_turn = by_column(Op::equal, ir::Scalar::boolean, {channel_, integer(c), none}, {0, 1, true});
-      value = by_column(Op::select, program_[value].type, {is_turn, ids[c], value}, facts_of_any(ids));
-    }
-    return value;
   }
 
   Id merged_pixels(const std::vector<Id>& ids) {  // NOLINT(misc-no-recursion)
@@ -86,14 +61,13 @@ class Merger {
       if (each.args[k] == none) return none;
     }
     each.facts = facts_of_any(ids);
-    return emit(each);
+    program_.code.push_back(each);
+    return program_.size() - 1;
   }
 
   const plan::Kernel& kernel_;
   ir::Program program_;
   int channels_;
-  /// The channel that each lane holds.
-  Id channel_ = none;
   std::map<std::vector<Id>, Id> merged_;
 };
 
@@ -128,7 +102,6 @@ std::optional<plan::Kernel> elementwise_form(const plan::Kernel& kernel) {
     const bool reads_one_pixel = each.op == Op::load && each.varies == ir::uniform;
     if (reads_one_pixel && form.buffers[each.imm[0]].format != kernel.buffers[each.imm[0]].format) return std::nullopt;
   }
-  form.ignores_rows = ignores_position(program);
   return form;
 }
 

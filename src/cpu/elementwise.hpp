@@ -1,5 +1,5 @@
-// Where every channel goes through the same formula alone, packed pixels need not be taken apart: a row is then one
-// channel that is several times as long.
+// Where every channel goes through the same formula alone, with the same numbers, packed pixels need not be taken
+// apart: a row is then one channel that is several times as long.
 #pragma once
 
 #include <optional>
