@@ -88,7 +88,9 @@ TEST_P(GpuProducts, TheMersenneTwisterStartsAgainFromEachSeed) {
     return run(on, zeros<u32>(20001) | random_uniform(seed, {.engine = RandomEngine::mt19937})).to_host(on);
   };
   const std::vector<u32> expected = draw(Stream(Device::cpu()), 5);
-  for (const int seed : {5, 5, 6, 5}) EXPECT_EQ(draw(stream(), seed) == expected, seed == 5);
+  std::vector<bool> matches;
+  for (const int seed : {5, 5, 6, 5}) matches.push_back(draw(stream(), seed) == expected);
+  EXPECT_THAT(matches, testing::ElementsAre(true, true, false, true));
 }
 
 TEST_P(GpuProducts, LengthsPassTwoToTheThirtyOne) {

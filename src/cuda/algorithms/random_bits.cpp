@@ -24,8 +24,8 @@ class Generators {
     const Key key{device, call.options.get<CurandEngine>()};
     std::unique_ptr<Kept> kept = take(key);
     if (kept) check(driver().event_synchronize(kept->done.handle()), "wait for a random generator");
-    // A new seed does not take this engine back to its start.
-    if (!kept || key.second == CurandEngine::mtgp32) kept = std::make_unique<Kept>(key.second);
+    // A new seed does not take the engines without an offset back to their start.
+    if (!kept || !has_offset(key.second)) kept = std::make_unique<Kept>(key.second);
     kept->generator.set_stream(stream);
     kept->generator.generate(call);
     kept->done.record(stream);
