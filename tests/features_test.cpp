@@ -137,6 +137,26 @@ TEST_P(FeatureSteps, EdgesAndCornersOfEveryType) {
   }
 }
 
+TEST_P(FeatureSteps, WeakEdgesStayWhereAPathLeadsToAStrongOne) {
+  for (const i64 width : {1, 2, 31, 32, 33, 65, 300}) {
+    const Host noise = random_host(image_shape(Type::u8, 1, {width, 70}));
+    const Host weak = apply(noise, "canny low=100 high=100");
+    Host reached = apply(noise, "canny low=650 high=650");
+    const auto touches = [&](i64 x, i64 y) {
+      for (int k = 0; k < 9; ++k) {
+        if (reached.bordered(x + k % 3 - 1, y + k / 3 - 1, 0, Border::constant, 0) != 0) return true;
+      }
+      return false;
+    };
+    for (std::vector<Number> before; before != reached.values;) {
+      before = reached.values;
+      for (i64 k = 0; k < std::ssize(before); ++k)
+        reached.values[k] = touches(k % width, k / width) ? weak.values[k] : 0;
+    }
+    EXPECT_TRUE(same(apply(noise, "canny low=100 high=650"), reached)) << width;
+  }
+}
+
 TEST_P(FeatureSteps, TypedSteps) {
   const Image<u8, Rgb> picture(upload(drawn(bench::photo, {120, 90}, 3), stream()));
   const auto [best, lines, corners, descriptor] =

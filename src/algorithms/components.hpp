@@ -42,20 +42,25 @@ struct PendingLinks {
 inline PendingLinks needed_links(const Forest& forest, int word, int item, bool tops_tile) {
   const int first = 32 * word;
   const int above = first - forest.width;
-  const auto from = [&](int pixel, LinkBit row) { return forest.bits_from(pixel, row, item); };
-  const u32 before = from(above - 1, member_bit);
-  const u32 after = from(above + 1, member_bit);
-  const u32 left = forest.at(word, left_bit, item) & from(first - 1, member_bit);
-  const u32 up = forest.at(word, up_bit, item) & from(above, member_bit);
-  const u32 by_left = left & from(first - 1, up_bit) & before;
-  const u32 by_right = from(first + 1, left_bit) & from(first + 1, up_bit);
-  const u32 by_up = up & from(above, left_bit);
+  // Each of these starts one pixel to the left.
+  const u64 members = forest.bits_around(first, member_bit, item);
+  const u64 lefts = forest.bits_around(first, left_bit, item);
+  const u64 ups = forest.bits_around(first, up_bit, item);
+  const u64 members_above = forest.bits_around(above, member_bit, item);
+  const u64 lefts_above = forest.bits_around(above, left_bit, item);
+  const u32 before = members >> 1 & members_above;
+  const u32 after = members >> 1 & members_above >> 2;
+  const u32 left = lefts >> 1 & members;
+  const u32 up = (members & ups & members_above) >> 1;
+  const u32 by_left = left & ups & before;
+  const u32 by_right = (lefts & ups) >> 2;
+  const u32 by_up = up & lefts_above >> 1;
   // Of a closed square's two links at a word's first pixel, keep the one that is likelier to stay in the tile.
   const u32 squares = by_left & by_up;
   const u32 keeps_up = tops_tile ? 0 : 1;
   return {{left & 1 & ~(squares & keeps_up), up & ~(squares & ~keeps_up),
            forest.at(word, up_left_bit, item) & before & ~by_left & ~by_up,
-           forest.at(word, up_right_bit, item) & after & ~by_right & ~(up & from(above + 1, left_bit))}};
+           forest.at(word, up_right_bit, item) & after & ~by_right & ~(up & static_cast<u32>(lefts_above >> 2))}};
 }
 
 struct UniteInTiles {
@@ -157,47 +162,32 @@ struct PaintComponents {
   }
 };
 
-/// Spreads the marks over their components.
-struct SpreadMarks {
-  Forest forest;
-
-  void operator()(int word, int /*y*/, int item) const {
-    u32 marks = 0;
-    int run = 32 * word;
-    for (u32 starts = forest.at(word, start_bit, item); starts != 0; starts &= starts - 1)
-      marks |= forest.trees(item).root_of(run++) == marked_root ? first_run(starts) : 0;
-    forest.at(word, marked_bit, item) = marks & forest.at(word, member_bit, item);
-  }
-};
-
-struct PaintMarks {
-  Forest forest;
-  Plane<u8> mask;
-
-  void operator()(int group, int y, int item) const {
-    const u32 bits = forest.bits_from(y * forest.width + 16 * group, marked_bit, item);
-    Bytes16 bytes{};
-    // The product puts each of four bits in a byte of its own.
-    UNROLLED(k, 4) bytes.word[k] = ((bits >> 4 * k & 15) * 0x00204081 & 0x01010101) * 255;
-    store_group(mask, 16 * group, y, item, bytes);
-  }
-};
-
 #ifndef __CUDACC_RTC__
-/// From the links in input 0.
+/// From the links in input 0, with no runs united yet.
 template <class Machine>
-Forest grow_forest(Machine& machine) {
+Forest plant_forest(Machine& machine) {
   const auto links = machine.template input<u8>(0);
   const int pixels = links.width * links.height;
   const int words = groups_of(32, pixels);
   const Forest forest{machine.template scratch<u32>(words, forest_rows), machine.template scratch<int>(words),
                       machine.template scratch<int>(groups_of(Forest::Whole::block, pixels) * Forest::Whole::block),
                       links.width, links.height};
-  const int pitch = row_words(forest);
-  const int tiles_down = groups_of(tile_rows * pitch, words);
   machine.each(words, 1, PackLinks{links, forest});
+  return forest;
+}
+
+template <class Machine>
+void unite_runs(Machine& machine, const Forest& forest) {
+  const int pitch = row_words(forest);
+  const int tiles_down = groups_of(tile_rows * pitch, forest.bits.width);
   machine.each_team(groups_of(tile_columns, pitch) * tiles_down, UniteInTiles{forest});
   machine.each(pitch, tiles_down * UniteTiles::turns, UniteTiles{forest});
+}
+
+template <class Machine>
+Forest grow_forest(Machine& machine) {
+  const Forest forest = plant_forest(machine);
+  unite_runs(machine, forest);
   return forest;
 }
 
@@ -212,13 +202,6 @@ void paint_components(Machine& machine, const Forest& forest, const Plane<int>& 
 template <class Machine>
 void label_components(Machine& machine) {
   paint_components(machine, grow_forest(machine));
-}
-
-template <class Machine>
-void mask_marked_components(Machine& machine) {
-  const Forest forest = grow_forest(machine);
-  machine.each(forest.bits.width, 1, SpreadMarks{forest});
-  machine.each(groups_of(16, forest.width), forest.height, PaintMarks{forest, machine.template output<u8>(0)});
 }
 #endif
 

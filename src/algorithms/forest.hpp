@@ -23,6 +23,8 @@ enum LinkBit {
   start_bit = link_bits,
   /// A bit per run, not per pixel.
   root_bit,
+  /// Marked pixels that have left the forest.
+  settled_bit,
   /// A row for each kind of link, from `left_bit` on, with those that leave their tile.
   deferred_bit,
   forest_rows = deferred_bit + link_bits - left_bit
@@ -92,6 +94,25 @@ struct Forest {
     return static_cast<u32>((word(pixel >> 5) | word((pixel >> 5) + 1) << 32) >> (pixel & 31));
   }
 
+  /// Likewise 34 bits, from the pixel before on.
+  u64 bits_around(int pixel, LinkBit row, int item) const {
+    const u32* words = &at(0, row, item);
+    const auto word = [&](int k) -> u64 {
+      const int index = ((pixel - 1) >> 5) + k;
+      return bits.contains(index, 0) ? words[index] : 0;
+    };
+    const int shift = (pixel - 1) & 31;
+    return (word(0) | word(1) << 32) >> shift | (shift == 31 ? word(2) << 33 : 0);
+  }
+
+  /// Leaves out the links to the left that have lost their member, and starts the runs.
+  void put_members(int word, u32 members, u32 left, int item) const {
+    left &= members & (members << 1 | 1);
+    at(word, member_bit, item) = members;
+    at(word, left_bit, item) = left;
+    at(word, start_bit, item) = members & (~left | 1);
+  }
+
   u32& at(int word, int row, int item) const { return (&bits(0, row, item))[word]; }
   Whole trees(int item) const { return {&parents(0, item)}; }
   int run_at(int pixel, int item) const { return run_of(pixel, at(pixel >> 5, start_bit, item)); }
@@ -123,11 +144,11 @@ struct PackLinks {
     const int column = first % width;
     u64 row_starts = 0;
     for (int bit = column == 0 ? 0 : width - column; bit <= 32; bit += width) row_starts |= u64{1} << bit;
-    bits[left_bit] &= ~static_cast<u32>(row_starts) & (bits[member_bit] << 1 | 1);
-    bits[up_left_bit] &= ~static_cast<u32>(row_starts);
-    bits[up_right_bit] &= ~static_cast<u32>(row_starts >> 1);
-    UNROLLED(bit, link_bits) forest.at(word, bit, item) = bits[bit];
-    forest.at(word, start_bit, item) = bits[member_bit] & (~bits[left_bit] | 1);
+    forest.put_members(word, bits[member_bit], bits[left_bit] & ~static_cast<u32>(row_starts), item);
+    forest.at(word, marked_bit, item) = bits[marked_bit];
+    forest.at(word, up_bit, item) = bits[up_bit];
+    forest.at(word, up_left_bit, item) = bits[up_left_bit] & ~static_cast<u32>(row_starts);
+    forest.at(word, up_right_bit, item) = bits[up_right_bit] & ~static_cast<u32>(row_starts >> 1);
   }
 
   /// The links are a temporary, and so have no gaps between their rows.

@@ -255,7 +255,7 @@ void match_channels(Machine& machine) {
   const Size size = machine.input_shape(1).size();
   const auto sums = machine.template scratch<Sums>(static_cast<int>(size.height));
   // Sums of bytes are exact either way, so there each device takes the way that is faster on it.
-  const bool direct = size.width * size.height <= (sizeof(T) == 1 && Machine::is_gpu ? 900 : 144);
+  const bool direct = size.width * size.height <= (sizeof(T) != 1 ? 256 : Machine::is_gpu ? 900 : 144);
   TileStack spectra{{}, machine.number(tile_width_slot), machine.number(tile_height_slot)};
   Blocks<T, Score> blocks{{}, spectra, layers, machine.number(whole_slot) != 0, 0};
   for (int channel = 0; channel < machine.input_shape(0).channels; ++channel) {

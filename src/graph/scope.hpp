@@ -28,6 +28,11 @@ enum Slot : int {
 
 Number number_at(const Node& node, int slot);
 
+/// A kernel's own x, y or item.
+inline Value coordinate(ir::Builder& builder, ir::Op op) {
+  return {builder, builder.append({.op = op, .facts = {-0x1p30, 0x1p30, true}})};
+}
+
 class Scope {
  public:
   /// In place of an input's index: the node itself.
@@ -67,6 +72,10 @@ class Scope {
 
   /// For a window: one channel of input 0, at an offset.
   Value tap(int channel, int dx, int dy) const;
+  /// For a window: its centre. Unlike `x()` and `y()`, these may leave the image where the result is not used, so a
+  /// back end knows which are even.
+  Value tap_x() const { return coordinate(builder(), ir::Op::x); }
+  Value tap_y() const { return coordinate(builder(), ir::Op::y); }
   /// For a resample or a loop: one value of its state.
   Value state(int index, Scalar type) const;
   /// For a loop's body: the counters, up to `repeats.width` and `repeats.height`.

@@ -29,9 +29,7 @@ class Tracer::NodeScope : public graph::Scope {
 };
 
 Position Tracer::here() {
-  const auto leaf = [&](Op op) {
-    return Value(builder_, builder_.append({.op = op, .facts = {-0x1p30, 0x1p30, true}}));
-  };
+  const auto leaf = [&](Op op) { return graph::coordinate(builder_, op); };
   return {leaf(Op::x), leaf(Op::y), leaf(Op::item)};
 }
 

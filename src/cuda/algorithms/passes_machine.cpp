@@ -10,6 +10,7 @@
 #include "texts/components.hpp"
 #include "texts/forest.hpp"
 #include "texts/hough_votes.hpp"
+#include "texts/marks.hpp"
 #include "texts/match_scores.hpp"
 #include "texts/nearest_sites.hpp"
 #include "texts/outlines.hpp"
@@ -24,7 +25,7 @@ namespace onepass::cuda {
 Entry PassMachine::entry_for(const std::type_info& pass, const std::string& definitions) {
   static const std::string& text =
       *new std::string(std::string(texts::passes) + texts::prefix_counts + texts::forest + texts::components +
-                       texts::basins + texts::region_totals + texts::nearest_sites + texts::outlines +
+                       texts::marks + texts::basins + texts::region_totals + texts::nearest_sites + texts::outlines +
                        texts::hough_votes + texts::tile_fourier + texts::match_scores + texts::pass_kernels);
   const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(pass.name(), nullptr, nullptr, nullptr),
                                                     std::free);

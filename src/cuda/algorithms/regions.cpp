@@ -1,4 +1,5 @@
 #include "algorithms/basins.hpp"
+#include "algorithms/marks.hpp"
 #include "algorithms/nearest_sites.hpp"
 #include "algorithms/outlines.hpp"
 #include "algorithms/region_totals.hpp"

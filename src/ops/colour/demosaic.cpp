@@ -8,10 +8,15 @@
 namespace onepass::ops {
 namespace {
 
-/// The position of a pixel whose colour is the result's first channel.
-enum Slot { column_slot, row_slot };
+struct Spec {
+  DemosaicMethod method;
+  /// The position of a pixel whose colour is the result's first channel.
+  u8 column;
+  u8 row;
+};
 
 Pixel demosaic_formula(Scope& scope) {
+  const auto spec = scope.options<Spec>();
   const Type type = scope.format().type;
   const auto tap = [&](int dx, int dy) { return cast(scope.tap(0, dx, dy), ir::real_of(type)); };
   const auto beside = [&](int dy) { return tap(-1, dy) + tap(1, dy); };
@@ -21,14 +26,14 @@ Pixel demosaic_formula(Scope& scope) {
   const Value down = tap(0, -1) + tap(0, 1);
   const Value diagonal = beside(-1) + beside(1);
   Value green = across + down;
-  if (scope.options<DemosaicMethod>() == DemosaicMethod::adaptive) {
+  if (spec.method == DemosaicMethod::adaptive) {
     // Green follows the direction in which this pixel's own colour bends less, or both at a tie.
     const Value bend_across = abs(fma(own, -2, tap(-2, 0) + tap(2, 0)));
     const Value bend_down = abs(fma(own, -2, tap(0, -2) + tap(0, 2)));
     green = select(bend_down < bend_across, down, across) + select(bend_across < bend_down, across, down);
   }
-  const Value in_row = equal(scope.y() & 1, scope.number(row_slot, Scalar::i32));
-  const Value is_green = in_row ^ equal(scope.x() & 1, scope.number(column_slot, Scalar::i32));
+  const Value in_row = equal(scope.tap_y() & 1, int{spec.row});
+  const Value is_green = in_row ^ equal(scope.tap_x() & 1, int{spec.column});
   const Value half = Value(0.5).like(own);
   const Value row_colour = select(is_green, across, own) * select(is_green, half, 1);
   const Value other_colour = select(is_green, down, diagonal) * select(is_green, half, 0.25);
@@ -51,9 +56,7 @@ AnyExpr demosaic(const AnyExpr& input, const Arguments& arguments) {
   draft.set_channels(channels, order);
   constexpr std::array<int, 4> red_places{3, 0, 2, 1};
   const int place = red_places.at(arguments.choice<std::size_t>("pattern")) ^ (order == Order::bgr ? 3 : 0);
-  draft.add_number(place & 1);
-  draft.add_number(place >> 1);
-  return draft.finish(method);
+  return draft.finish(Spec{method, static_cast<u8>(place & 1), static_cast<u8>(place >> 1)});
 }
 
 constexpr std::array<std::string_view, 4> pattern_names{"bggr", "rggb", "gbrg", "grbg"};

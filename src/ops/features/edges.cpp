@@ -30,15 +30,9 @@ AnyExpr from_slopes(const AnyExpr& input, const Arguments& arguments, Norm norm,
   return draft.finish(SlopeSpec{slopes, norm});
 }
 
-enum Sector { across, down, falling, rising };
-
-Pixel sector_formula(Scope& scope) {
-  // In 15 bits, so that its product with the gradient of bytes is exact.
-  constexpr double tan_22_5_degrees = 13573.0 / 32768;
+Pixel slope_formula(Scope& scope) {
   const auto [dx, dy, strength] = slope_at(scope);
-  const Value edge = abs(dx) * tan_22_5_degrees;
-  const Value diagonal = select(dx * dy < 0, Value(int{rising}).like(dx), int{falling});
-  return {strength, select(abs(dy) < edge, int{across}, select(fma(abs(dx), -2, abs(dy)) > edge, int{down}, diagonal))};
+  return {strength, dx, dy};
 }
 
 /// The members are the ridges above the low threshold, and those above the high one are marked.
@@ -49,18 +43,23 @@ Pixel ridge_formula(Scope& scope) {
     return select(equal(position, edge), scope.constant(own.type(), 0), 1);
   };
   const auto strength = [&](int dx, int dy) {
-    return dx == 0 ? scope.tap(0, 0, dy) : scope.tap(0, dx, dy) * unless_at(scope.x(), dx < 0 ? 0 : scope.width() - 1);
+    return scope.tap(0, dx, dy) * unless_at(scope.tap_x(), dx < 0 ? 0 : scope.width() - 1);
   };
-  const std::array rows{unless_at(scope.y(), 0), unless_at(scope.y(), scope.height() - 1)};
-  // Depending on the row puts its tests off until the window's last row, so that one value waits, not one per test.
-  const Value sector = fma(rows[0], 0, scope.tap(1, 0, 0));
+  const std::array rows{unless_at(scope.tap_y(), 0), unless_at(scope.tap_y(), scope.height() - 1)};
+  // Depending on the row puts the tests off until the window's last row, so that two values wait, not one per test.
+  const Value dx = fma(rows[0], 0, scope.tap(1, 0, 0));
+  const Value dy = scope.tap(2, 0, 0);
+  // In 15 bits, so that its product with the gradient of bytes is exact.
+  constexpr double tan_22_5_degrees = 13573.0 / 32768;
+  const Value edge = abs(dx) * tan_22_5_degrees;
+  const Value across = abs(dy) < edge;
+  const Value down = fma(abs(dx), -2, abs(dy)) > edge;
   const auto rival = [&](int side) {
-    const Value slanted = select(equal(sector, int{falling}), strength(side, side), strength(-side, side));
-    return select(equal(sector, int{across}), strength(side, 0),
-                  select(equal(sector, int{down}), strength(0, side), slanted) * rows[side < 0 ? 0 : 1]);
+    const Value slanted = select(dx * dy < 0, strength(-side, side), strength(side, side));
+    return select(across, strength(side, 0), select(down, scope.tap(0, 0, side), slanted) * rows[side < 0 ? 0 : 1]);
   };
   const Value ridge = (own > max(rival(-1), scope.number(0, own.type()))) &
-                      ((own > rival(1)) | (equal(own, rival(1)) & (sector <= int{down})));
+                      ((own > rival(1)) | (equal(own, rival(1)) & (across | down)));
   return adjacent_links(scope, 8, ridge, own > scope.number(1, own.type()));
 }
 
@@ -70,14 +69,14 @@ AnyExpr canny(const AnyExpr& input, const Arguments& arguments) {
   const double high = arguments.real("high");
   if (low < 0 || low > high) fail("expected 0 <= low <= high, got {} and {}", low, high);
   const auto norm = arguments.choice<Norm>("norm");
-  Draft draft = draft_neighbourhood(arguments.step(), from_slopes(input, arguments, norm, 2, sector_formula), {3, 3},
+  Draft draft = draft_neighbourhood(arguments.step(), from_slopes(input, arguments, norm, 3, slope_formula), {3, 3},
                                     ridge_formula);
   draft.node.shape = image_for(input, Type::u8);
   for (const double threshold : {low, high}) {
     const double strength = norm == Norm::l1 ? threshold : threshold * threshold;
     draft.add_number(is_integer(input.shape().type) ? std::floor(strength) : strength);
   }
-  return mask_marked(arguments.step(), draft.finish());
+  return mask_marked(arguments.step(), draft.finish(), Marks::many_adjacent);
 }
 
 Pixel products_formula(Scope& scope) {

@@ -114,8 +114,8 @@ Pixel adjacent_links(Scope& scope, int connectivity, const Value& member, const 
   return {select(member, select(marked, scope.constant(Scalar::f32, links | 1 << marked_bit), links), 0)};
 }
 
-AnyExpr mask_marked(std::string_view step, const AnyExpr& links) {
-  return run_algorithm(step, "mask_marked_components", {links}, {}, {links.shape()})[0];
+AnyExpr mask_marked(std::string_view step, const AnyExpr& links, Marks marks) {
+  return run_algorithm(step, "mask_marked_components", {links}, {marks == Marks::few ? 0.L : 1.L}, {links.shape()})[0];
 }
 
 }  // namespace onepass::ops

@@ -60,7 +60,10 @@ Pixel encode_links(Scope& scope, int connectivity, const Value& member, const Va
 /// Likewise, where all neighbours that are members are linked. Any kind of node can give these.
 Pixel adjacent_links(Scope& scope, int connectivity, const Value& member, const Value& marked);
 
+/// With many marks, and `adjacent_links` to 8 neighbours, it pays to settle the marks' surroundings first.
+enum class Marks : u8 { few, many_adjacent };
+
 /// A 0/255 mask of the components that have a marked pixel.
-AnyExpr mask_marked(std::string_view step, const AnyExpr& links);
+AnyExpr mask_marked(std::string_view step, const AnyExpr& links, Marks marks = Marks::few);
 
 }  // namespace onepass::ops
