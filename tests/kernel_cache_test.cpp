@@ -26,14 +26,16 @@ TEST(KernelSource, HoldsNoSizesOrNumbers) {
 
 TEST(KernelSource, EveryVariantOfEverySkeletonCompiles) {
   if (!has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed";
-  for (const char* steps : {"divide value=3", "sharpen | sum", "gaussian sigma=3 | histogram bins=4 low=0 high=9",
-                            "bilateral size=9 sigma_value=9 sigma_space=2 | min_index"}) {
+  for (const char* steps :
+       {"divide value=3", "sharpen | sum", "gaussian sigma=3 | histogram bins=4 low=0 high=9",
+        "resize width=5 height=5 interpolation=cubic", "bilateral size=9 sigma_value=9 sigma_space=2 | min_index"}) {
     const plan::Kernel kernel = plan_for(image_shape(Type::u8, 3, {8, 8}), steps).kernels.at(0);
     std::vector<cuda::Variant> variants{{},
                                         {.aligned_loads = false},
-                                        {.aligned_stores = false},
+                                        {.aligned_stores = false, .huge = true},
                                         {.aligned_loads = false, .aligned_stores = false, .strided = true},
                                         {.aligned_loads = false, .aligned_stores = false, .listed = true}};
+    if (kernel.skeleton == plan::Skeleton::resample) variants[0].taps = variants.back().taps = 4;
     if (kernel.ignores_rows) variants.push_back({.one_row = true});
     for (const cuda::Variant variant : variants) {
       const std::string source = cuda::write_source(kernel, cuda::choose_tiling(kernel), variant);

@@ -202,7 +202,10 @@ void compile_for_gpus(std::span<const AnyExpr> exprs, RunOptions options) {
     }
     // Each architecture takes another variant, so that the aligned and the unaligned code are both compiled.
     for (const bool plain : {true, false}) {
-      const cuda::Variant variant{plain && kernel.ignores_rows, plain, plain};
+      const cuda::Variant variant{.one_row = plain && kernel.ignores_rows,
+                                  .aligned_loads = plain,
+                                  .aligned_stores = plain,
+                                  .taps = plain ? 2 : 0};
       compile_once(cuda::write_source(kernel, cuda::choose_tiling(kernel), variant), plain ? 90 : 75);
     }
   }

@@ -96,6 +96,7 @@ struct Driver {
   Status (*copy_2d)(const Copy2d*, Handle) = library["cuMemcpy2DAsync_v2"];
   Status (*module_load)(Handle*, const void*) = library["cuModuleLoadData"];
   Status (*module_function)(Handle*, Handle, const char*) = library["cuModuleGetFunction"];
+  Status (*function_attribute)(int*, int, Handle) = library["cuFuncGetAttribute"];
   Status (*resident_blocks)(int*, Handle, int, std::size_t) = library["cuOccupancyMaxActiveBlocksPerMultiprocessor"];
   Status (*launch)(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**,
                    void**) = library["cuLaunchKernel"];

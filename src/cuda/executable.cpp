@@ -1,6 +1,7 @@
 #include "cuda/executable.hpp"
 
 #include <atomic>
+#include <forward_list>
 
 #include "base/fork.hpp"
 #include "cuda/launch.hpp"
@@ -13,6 +14,7 @@ namespace {
 struct Function {
   Handle handle = nullptr;
   int resident_blocks = 0;
+  Tiling tiling;
 };
 
 class Variants : public device::Executable {
@@ -22,7 +24,7 @@ class Variants : public device::Executable {
 
   std::unique_ptr<device::Task> bind(device::Bindings bindings) override {
     const Variant variant = narrowed({.one_row = walks_one_row(*kernel_, bindings)}, *kernel_, tiling_, bindings);
-    const Function function = function_for(variant);
+    const Function& function = function_for(variant);
     return make_launch(gpu_, function.handle, pack(function, variant, bindings, bindings.items));
   }
 
@@ -33,7 +35,7 @@ class Variants : public device::Executable {
       common.one_row = common.one_row && walks_one_row(*kernel_, run);
     }
     for (const device::Bindings& run : runs) common = narrowed(common, *kernel_, tiling_, run);
-    const Function function = function_for(common);
+    const Function& function = function_for(common);
     std::vector<Packed> packed;
     packed.reserve(runs.size());
     // About this many share a launch.
@@ -46,32 +48,33 @@ class Variants : public device::Executable {
   Packed pack(const Function& function, Variant variant, const device::Bindings& bindings, i64 layers) const {
     // Occupancy depends on what was fused, and the order of a float sum must not.
     const int resident = kernel_->sums_floats() ? 8 * gpu_.multiprocessors() : function.resident_blocks;
-    return {*kernel_, choose_launch_shape(kernel_->skeleton, tiling_, variant, bindings.size, layers, resident),
-            bindings};
+    return {*kernel_, choose_launch_shape(*kernel_, function.tiling, variant, bindings, layers, resident), bindings};
   }
 
-  Function function_for(Variant variant) {
-    Slot& slot = slots_.at(variant.index());
-    if (slot.is_loaded) return slot.function;
-    const std::lock_guard lock(slot.mutex);
-    if (!slot.is_loaded) {
-      Handle handle = gpu_.function(write_source(*kernel_, tiling_, variant), entry_point);
-      slot.function = {handle, gpu_.resident_blocks(handle, tiling_.threads, 0)};
-      slot.is_loaded = true;
+  const Function& function_for(Variant variant) {
+    std::atomic<const Function*>& slot = slots_.at(variant.index());
+    if (const Function* loaded = slot) return *loaded;
+    const std::lock_guard lock(mutex_);
+    if (slot == nullptr) slot = &functions_.emplace_front(load(variant));
+    return *slot;
+  }
+
+  /// Only the compiler knows whether a tiling fits in this GPU's registers.
+  Function load(Variant variant) const {
+    for (Tiling tiling = tiling_;;) {
+      Handle handle = gpu_.function(write_source(*kernel_, tiling, variant), entry_point);
+      std::optional<Tiling> next = gpu_.spills(handle) ? relieved(*kernel_, tiling, variant) : std::nullopt;
+      if (!next) return {handle, gpu_.resident_blocks(handle, threads_of(tiling, variant), 0), tiling};
+      tiling = std::move(*next);
     }
-    return slot.function;
   }
-
-  struct Slot {
-    Mutex mutex;
-    Function function;
-    std::atomic<bool> is_loaded = false;
-  };
 
   Gpu& gpu_;
   std::shared_ptr<const plan::Kernel> kernel_;
   Tiling tiling_;
-  std::array<Slot, Variant::count> slots_;
+  Mutex mutex_;
+  std::forward_list<Function> functions_;
+  std::array<std::atomic<const Function*>, Variant::count> slots_{};
 };
 
 }  // namespace

@@ -94,11 +94,15 @@ bool casts_small_f32(const ir::Program& program, Id id) {
   return from.type == Scalar::f32 && is_small(from);
 }
 
+std::string buffer_item(int buffer, std::string_view item) {
+  return item == "item" ? fmt::format("own[{}], 0", buffer) : fmt::format("a.buffers[{}], {}", buffer, item);
+}
+
 std::string element_address(const plan::Kernel& kernel, int buffer, int channel, std::string_view item,
                             std::string_view y, std::string_view x) {
   const Format& format = kernel.buffers[buffer].format;
-  return fmt::format("element_of<{}, {}, strided>(a.buffers[{}], {}, {}, {}, {})", name_of(format.type),
-                     format.planar ? 1 : format.channels, buffer, item, y, x, channel);
+  return fmt::format("element_of<{}, {}, strided>({}, {}, {}, {})", name_of(format.type),
+                     format.planar ? 1 : format.channels, buffer_item(buffer, item), y, x, channel);
 }
 
 std::string expression(const plan::Kernel& kernel, const ir::Program& program, Id id, const Namer& name) {

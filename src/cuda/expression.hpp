@@ -23,6 +23,9 @@ std::string expression(const plan::Kernel& kernel, const ir::Program& program, i
 /// Whether this is a cast from f32 that the rounding trick can do.
 bool casts_small_f32(const ir::Program& program, ir::Id id);
 
+/// Two arguments that name one item of a buffer.
+std::string buffer_item(int buffer, std::string_view item);
+
 /// The address of one channel of a pixel.
 std::string element_address(const plan::Kernel& kernel, int buffer, int channel, std::string_view item,
                             std::string_view y, std::string_view x);

@@ -16,6 +16,21 @@ std::string run_type(const Format& format, int pixels, bool aligned) {
   return fmt::format("Run<{}, {}, {}, {}>", name_of(format.type), format.planar ? 1 : format.channels, pixels, aligned);
 }
 
+Id load_behind(const plan::Kernel& kernel, const ir::Program& program, Id id) {
+  if (program[id].op != Op::cast || program[id].type != ir::Scalar::f32) return id;
+  const ir::Instruction& operand = program[program[id].args[0]];
+  return operand.op == Op::load && size_of(kernel.buffers[operand.imm[0]].format.type) <= 2 ? program[id].args[0] : id;
+}
+
+std::string run_element(const plan::Kernel& kernel, const ir::Program& program, Id id, const std::string& run,
+                        const std::string& pixel) {
+  const Id load = load_behind(kernel, program, id);
+  const auto [buffer, channel, unused] = program[load].imm;
+  const Format& format = kernel.buffers[buffer].format;
+  const std::string index = format.planar ? pixel : fmt::format("{} * {} + {}", pixel, format.channels, channel);
+  return load != id ? fmt::format("{}.real({})", run, index) : fmt::format("decode({}.get({}))", run, index);
+}
+
 FetchWriter::FetchWriter(const plan::Kernel& kernel, const ir::Program& program, int pixels, bool aligned)
     : kernel_(kernel),
       program_(program),
@@ -81,10 +96,10 @@ std::string FetchWriter::load_run(std::size_t index, const Namer& name) const {
                         : fmt::format("Column(clamp_index({}, {}))", each, width);
   }
   return fmt::format(
-      "    run{0}.load(row_of<{1}>(a.buffers[{2}], {3}, {4}, {5}), {6}, {7}, Column({8}),\n"
+      "    run{0}.load(row_of<{1}>({3}, {4}, {5}), {6}, {7}, Column({8}),\n"
       "              [&](int i) {{ return {9}; }}, bytes_ahead(a.buffers[{2}], {4}, rows_ahead));\n",
-      index, name_of(format_of(run.load).type), load.imm[0], name(load.args[2]), name(load.args[1]), plane_of(run.load),
-      width, fmt::join(conditions, " && "), first, each);
+      index, name_of(format_of(run.load).type), load.imm[0], buffer_item(load.imm[0], name(load.args[2])),
+      name(load.args[1]), plane_of(run.load), width, fmt::join(conditions, " && "), first, each);
 }
 
 std::string FetchWriter::body(const Namer& name) const {
@@ -94,21 +109,15 @@ std::string FetchWriter::body(const Namer& name) const {
 }
 
 std::optional<std::string> FetchWriter::expression(Id id) const {
-  const bool to_f32 = program_[id].op == Op::cast && program_[id].type == ir::Scalar::f32;
-  const Id load = to_f32 ? program_[id].args[0] : id;
-  const auto use = found_.uses.find(load);
+  const auto use = found_.uses.find(load_behind(kernel_, program_, id));
   if (use == found_.uses.end()) return std::nullopt;
-  const Format& format = format_of(load);
-  if (to_f32 && size_of(format.type) > 2) return std::nullopt;
   const auto& [run, offsets] = use->second;
   const bool consecutive =
       std::ranges::adjacent_find(offsets, [](int a, int b) { return b != a + 1; }) == offsets.end();
   const std::string offset =
       consecutive ? fmt::format("i + {}", offsets[0]) : fmt::format("nth(i, {})", fmt::join(offsets, ", "));
-  const std::string pixel = fmt::format("({} - {})", offset, found_.runs[run].low);
-  const std::string index =
-      format.planar ? pixel : fmt::format("{} * {} + {}", pixel, format.channels, program_[load].imm[1]);
-  return to_f32 ? fmt::format("run{}.real({})", run, index) : fmt::format("decode(run{}.get({}))", run, index);
+  return run_element(kernel_, program_, id, fmt::format("run{}", run),
+                     fmt::format("({} - {})", offset, found_.runs[run].low));
 }
 
 }  // namespace onepass::cuda

@@ -14,6 +14,7 @@ class FetchWriter {
  public:
   FetchWriter(const plan::Kernel& kernel, const ir::Program& program, int pixels, bool aligned);
 
+  const Runs& found() const { return found_; }
   std::string members() const;
   /// Loads every run. `name` must know the values in `needs()`.
   std::string body(const Namer& name) const;
@@ -41,5 +42,11 @@ class FetchWriter {
 
 /// The Run type for `pixels` of a buffer.
 std::string run_type(const Format& format, int pixels, bool aligned);
+
+/// The load, if `id` casts its small integer to f32, which a Run does by itself. Otherwise `id`.
+ir::Id load_behind(const plan::Kernel& kernel, const ir::Program& program, ir::Id id);
+/// A load, or such a cast of it, taken from a pixel of a Run.
+std::string run_element(const plan::Kernel& kernel, const ir::Program& program, ir::Id id, const std::string& run,
+                        const std::string& pixel);
 
 }  // namespace onepass::cuda

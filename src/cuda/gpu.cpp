@@ -140,6 +140,14 @@ Handle Gpu::function(const std::string& source, const char* name) {
   return function;
 }
 
+bool Gpu::spills(Handle function) const {
+  constexpr int local_size_bytes = 3;
+  const Current current(*this);
+  int bytes = 0;
+  check(driver().function_attribute(&bytes, local_size_bytes, function), "query a kernel");
+  return bytes != 0;
+}
+
 int Gpu::resident_blocks(Handle function, int threads, int shared_bytes) const {
   const Current current(*this);
   int blocks = 0;

@@ -46,6 +46,8 @@ class Gpu : public device::Backend {
   Handle function(const std::string& source, const char* name);
   /// How many blocks the whole GPU runs at once.
   int resident_blocks(Handle function, int threads, int shared_bytes) const;
+  /// Whether the function keeps some of its values in memory.
+  bool spills(Handle function) const;
 
  private:
   explicit Gpu(int index);

@@ -136,7 +136,7 @@ void Packed::write(std::byte* arguments, i64 first_item, std::byte* tickets, std
                     static_cast<int>(shape_.size.height),
                     static_cast<int>(first_item),
                     shape_.band_rows,
-                    shape_.strips,
+                    shape_.strip_columns,
                     shape_.grid[0],
                     shape_.grid[1],
                     reinterpret_cast<unsigned*>(tickets),

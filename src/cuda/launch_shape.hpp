@@ -15,11 +15,11 @@ struct LaunchShape {
   std::array<unsigned, 2> grid{1, 1};
   std::array<unsigned, 2> block{1, 1};
   int band_rows = 0;
-  int strips = 0;
+  int strip_columns = 0;
 };
 
 /// `resident_blocks` is how many blocks the GPU runs at once.
-LaunchShape choose_launch_shape(plan::Skeleton skeleton, const Tiling& tiling, Variant variant, Size size, i64 items,
-                                i64 resident_blocks);
+LaunchShape choose_launch_shape(const plan::Kernel& kernel, const Tiling& tiling, Variant variant,
+                                const device::Bindings& bindings, i64 items, i64 resident_blocks);
 
 }  // namespace onepass::cuda

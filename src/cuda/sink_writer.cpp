@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <numeric>
+
 #include "base/shape.hpp"
 #include "cuda/fetch_writer.hpp"
 
@@ -12,20 +15,24 @@ using ir::Op;
 
 class SinkWriter {
  public:
-  SinkWriter(const plan::Kernel& kernel, const Tiling& tiling, Variant variant, const Namer& name)
+  SinkWriter(const plan::Kernel& kernel, const ir::Program& program, const Tiling& tiling, Variant variant,
+             const Namer& name)
       : kernel_(kernel),
-        program_(kernel.stages.back().program),
+        program_(program),
         pixels_(stage_pixels(kernel, tiling, kernel.stages.size() - 1)),
-        whole_warps_(kernel.skeleton == plan::Skeleton::map && tiling.block_columns == 0),
+        row_lanes_(tiling.block_columns != 0 ? tiling.block_columns : warp_lanes),
         aligned_(variant.aligned_stores),
         strided_(variant.strided),
         name_(name) {}
 
   SinkText write() && {
     for (const plan::Store& store : kernel_.stores) add_store(store);
-    if (exchanged_vectors_ > 0) {
-      text_.before_pixels += fmt::format("    __shared__ Words<16> exchange[threads / warp_lanes][warp_lanes * {}];\n",
-                                         exchanged_vectors_);
+    if (exchanged_words_ > 0) {
+      text_.members += fmt::format(
+          "  static INLINE Words<16>* exchange() {{\n"
+          "    __shared__ Words<16> words[threads / warp_lanes][warp_lanes * {} / 4];\n"
+          "    return words[warp_index()];\n  }}\n",
+          exchanged_words_);
     }
     if (!kernel_.accumulators.empty()) add_totals();
     if (kernel_.histogram) add_histogram(*kernel_.histogram);
@@ -46,7 +53,9 @@ class SinkWriter {
       }
       const std::string run = fmt::format("store{}_{}", store.buffer, format.planar ? channel : 0);
       const std::string index = format.planar ? "i" : fmt::format("i * {} + {}", format.channels, channel);
-      if (is_integer(format.type) && size_of(format.type) <= 2) {
+      if (format.type == Type::u8 && program_[value].type == ir::Scalar::f32) {
+        text_.per_pixel += fmt::format("      {}.put_real({}, {});\n", run, index, name_(value));
+      } else if (is_integer(format.type) && size_of(format.type) <= 2) {
         // Adding the rounder's bits back cancels the cast's subtraction, and leaves the low bits as they are.
         text_.per_pixel += fmt::format("      {}.put_bits({}, {}{});\n", run, index, name_(value),
                                        casts_small_f32(program_, value) ? " + rounder_bits" : "");
@@ -57,14 +66,21 @@ class SinkWriter {
     }
   }
 
+  /// Where the work is heavier, the exchange takes more time than the gaps do.
+  bool gains_from_exchange(const Format& format, int bytes) const {
+    if (bytes % 4 != 0 || bytes == (aligned_ ? std::gcd(bytes, 16) : 4)) return false;
+    if (kernel_.skeleton != plan::Skeleton::map) return !aligned_ && size_of(format.type) >= 4;
+    return bytes % 16 == 0 || row_lanes_ != warp_lanes;
+  }
+
   void add_run(const std::string& run, const Format& format, const std::string& address) {
     const int bytes = pixels_ * pixel_step(format);
-    const bool together = whole_warps_ && bytes % 16 == 0 && bytes <= 64 && (bytes > 16 || !aligned_);
-    if (together) exchanged_vectors_ = std::max(exchanged_vectors_, bytes / 16);
+    const bool together = bytes <= 64 && gains_from_exchange(format, bytes);
+    if (together) exchanged_words_ = std::max(exchanged_words_, bytes / 4);
     text_.before_pixels += fmt::format("    {} {};\n", run_type(format, pixels_, aligned_), run);
-    text_.after_pixels += together
-                              ? fmt::format("    {}.store_together({}, count, exchange[warp_index()]);\n", run, address)
-                              : fmt::format("    {}.store({}, count);\n", run, address);
+    text_.after_pixels +=
+        together ? fmt::format("    {}.store_together<{}>({}, count, exchange());\n", run, row_lanes_, address)
+                 : fmt::format("    {}.store({}, count);\n", run, address);
   }
 
   /// Collects an output's values for the whole run.
@@ -82,6 +98,10 @@ class SinkWriter {
     return term.type == ir::Scalar::f32 && bound <= 0x1p24 ? "f32" : "i64";
   }
 
+  bool has_spare_bits(const ir::Instruction& term) const {
+    return term.type == ir::Scalar::f32 && term.facts.whole && term.facts.magnitude() < 0x1p18 && pixels_ <= 16;
+  }
+
   void add_totals() {
     std::string merges;
     text_.members += "  struct Totals {\n";
@@ -90,7 +110,8 @@ class SinkWriter {
       const std::string_view type = type_name(accumulator.type);
       text_.members += accumulator.op == Op::sum
                            ? fmt::format("    Sum<{}> total{};\n", type, k)
-                           : fmt::format("    Extreme<{}, {}> total{};\n", type, accumulator.op == Op::greatest, k);
+                           : fmt::format("    Extreme<{}, {}, {}> total{};\n", type, accumulator.op == Op::greatest,
+                                         has_spare_bits(program_[program_.outputs[accumulator.term]]), k);
       merges += fmt::format(" total{0}.merge(other.total{0});", k);
       const std::string terms = collect(accumulator.term);
       text_.after_pixels += fmt::format("    totals.total{}.template add<{}>({}, count, y * a.frame.width + x);\n", k,
@@ -127,19 +148,39 @@ class SinkWriter {
   const plan::Kernel& kernel_;
   const ir::Program& program_;
   int pixels_;
-  /// Whether a warp's runs lie end to end in one row.
-  bool whole_warps_;
+  /// The lanes of a warp whose runs lie end to end.
+  int row_lanes_;
   bool aligned_;
   bool strided_;
   const Namer& name_;
-  int exchanged_vectors_ = 0;
+  int exchanged_words_ = 0;
   SinkText text_;
 };
 
 }  // namespace
 
-SinkText write_sinks(const plan::Kernel& kernel, const Tiling& tiling, Variant variant, const Namer& name) {
-  return SinkWriter(kernel, tiling, variant, name).write();
+ir::Program with_real_bytes(const plan::Kernel& kernel) {
+  ir::Program program = kernel.stages.back().program;
+  const auto bounds_by = [&](Id id, Op op, Number bound) {
+    return program[id].op == op && program[program[id].args[1]].facts.within(bound, bound);
+  };
+  for (const plan::Store& store : kernel.stores) {
+    const Format& format = kernel.buffers[store.buffer].format;
+    const auto outputs = std::span(program.outputs).subspan(store.first_output, format.channels);
+    if (format.type != Type::u8 || !std::ranges::all_of(outputs, [&](Id id) { return casts_small_f32(program, id); }))
+      continue;
+    for (Id& id : outputs) {
+      id = program[id].args[0];
+      if (bounds_by(id, Op::min, 255) && !program[program[id].args[0]].facts.maybe_nan) id = program[id].args[0];
+      if (bounds_by(id, Op::max, 0)) id = program[id].args[0];
+    }
+  }
+  return program;
+}
+
+SinkText write_sinks(const plan::Kernel& kernel, const ir::Program& program, const Tiling& tiling, Variant variant,
+                     const Namer& name) {
+  return SinkWriter(kernel, program, tiling, variant, name).write();
 }
 
 std::string write_once(const plan::Kernel& kernel, const ir::Program& program, char prefix,

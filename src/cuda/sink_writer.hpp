@@ -16,7 +16,12 @@ struct SinkText {
   std::string end;
 };
 
-SinkText write_sinks(const plan::Kernel& kernel, const Tiling& tiling, Variant variant, const Namer& name);
+/// The last stage, with the bytes that it stores left as the f32 before their clamp, since a store rounds and
+/// saturates.
+ir::Program with_real_bytes(const plan::Kernel& kernel);
+
+SinkText write_sinks(const plan::Kernel& kernel, const ir::Program& program, const Tiling& tiling, Variant variant,
+                     const Namer& name);
 
 /// Declares each value of a program that runs once, as `{prefix}{id}`. Its inputs come from `input`.
 std::string write_once(const plan::Kernel& kernel, const ir::Program& program, char prefix,

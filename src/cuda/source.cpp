@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "cuda/stage_writer.hpp"
+#include "texts/address.hpp"
+#include "texts/axis.hpp"
 #include "texts/fold.hpp"
 #include "texts/frame.hpp"
 #include "texts/histogram.hpp"
@@ -13,7 +15,9 @@
 #include "texts/memory.hpp"
 #include "texts/pair.hpp"
 #include "texts/resample.hpp"
+#include "texts/resample_strip.hpp"
 #include "texts/scalar.hpp"
+#include "texts/strip.hpp"
 #include "texts/totals.hpp"
 #include "texts/window.hpp"
 
@@ -44,22 +48,31 @@ struct SkeletonText {
   std::string call;
 };
 
+std::string strip_text(const Tiling& tiling) {
+  return constant("prefetched_rows", tiling.prefetched_rows) + texts::strip;
+}
+
 SkeletonText window_text(const plan::Kernel& kernel, const Tiling& tiling) {
   std::string chain = "Source<Stage0>";
   for (std::size_t stage = 1; stage < kernel.stages.size(); ++stage)
     chain = fmt::format("Window<{}, Stage{}>", chain, stage);
   return {constant("left_lanes", tiling.left_lanes) + constant("storing_lanes", tiling.storing_lanes) +
-              constant("prefetched_rows", tiling.prefetched_rows) + texts::window,
+              strip_text(tiling) + constant("unrolled_rows", tiling.unrolled_rows) + texts::window,
           fmt::format("run_windows<{}>", chain)};
 }
 
-SkeletonText resample_text(const plan::Kernel& kernel, const Tiling& tiling) {
+SkeletonText resample_text(const plan::Kernel& kernel, const Tiling& tiling, Variant variant) {
   const ir::Program& source = kernel.stages[0].program;
   const bool finite = std::ranges::all_of(source.outputs, [&](ir::Id id) { return source[id].facts.whole; });
-  return {constant("column_starts", kernel.columns.starts) + constant("column_weights", kernel.columns.weights) +
-              constant("row_starts", kernel.rows.starts) + constant("row_weights", kernel.rows.weights) +
-              constant("tile_span", tiling.tile_span) + constant("finite_source", finite ? 1 : 0) + texts::resample,
-          "Resample<Stage0, Stage1>::run"};
+  const std::string axes = constant("column_starts", kernel.columns.starts) +
+                           constant("column_weights", kernel.columns.weights) +
+                           constant("row_starts", kernel.rows.starts) + constant("row_weights", kernel.rows.weights) +
+                           constant("finite_source", finite ? 1 : 0) + texts::axis;
+  if (in_strips(tiling, variant)) {
+    return {axes + constant("few_taps", variant.taps) + strip_text(tiling) + texts::resample_strip,
+            "ResampleStrip<Stage0, Stage1>::run"};
+  }
+  return {axes + constant("tile_span", tiling.tile_span) + texts::resample, "Resample<Stage0, Stage1>::run"};
 }
 
 SkeletonText map_text(const plan::Kernel& kernel, const Tiling& tiling, Variant variant) {
@@ -70,11 +83,15 @@ SkeletonText map_text(const plan::Kernel& kernel, const Tiling& tiling, Variant 
 
 }  // namespace
 
-std::string common_source() { return std::string(texts::fold) + texts::frame + texts::scalar + texts::memory; }
+std::string common_source(bool huge) {
+  return constant("huge_items", huge ? 1 : 0) + texts::fold + texts::frame + texts::scalar + texts::address +
+         texts::memory;
+}
 
 std::string write_source(const plan::Kernel& kernel, const Tiling& tiling, Variant variant) {
-  std::string text = common_source();
-  text += constant("threads", tiling.threads);
+  std::string text = common_source(variant.huge);
+  text += constant("threads", threads_of(tiling, variant));
+  text += constant("buffer_count", static_cast<int>(kernel.buffers.size()));
   text += constant("strided", variant.strided ? 1 : 0);
   text += fmt::format("using Column = {};\n", variant.one_row ? "i64" : "int");
   text += fmt::format(
@@ -91,10 +108,10 @@ std::string write_source(const plan::Kernel& kernel, const Tiling& tiling, Varia
     text += write_stage(kernel, tiling, variant, stage);
 
   const SkeletonText skeleton = kernel.skeleton == Skeleton::window     ? window_text(kernel, tiling)
-                                : kernel.skeleton == Skeleton::resample ? resample_text(kernel, tiling)
+                                : kernel.skeleton == Skeleton::resample ? resample_text(kernel, tiling, variant)
                                                                         : map_text(kernel, tiling, variant);
-  // Without the 1, the compiler spills a tall window to fit more warps.
-  const std::string_view least_blocks = kernel.skeleton == Skeleton::window ? ", 1" : "";
+  // Without the 1, the compiler may spill to fit more warps.
+  const std::string_view least_blocks = tiling.any_registers || threads_of(tiling, variant) == warp_lanes ? ", 1" : "";
   return text + skeleton.definitions +
          fmt::format(fmt::runtime(variant.listed ? list_entry : single_entry), least_blocks, entry_point,
                      skeleton.call);

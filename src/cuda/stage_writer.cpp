@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cuda/fetch_writer.hpp"
+#include "cuda/interior_writer.hpp"
 #include "cuda/pair_writer.hpp"
 #include "cuda/sink_writer.hpp"
 #include "ir/direct.hpp"
@@ -19,20 +20,32 @@ using ir::Op;
 constexpr std::string_view stage_template = R"(struct Stage{index} {{
   static constexpr int pixels = {pixels}, outputs = {outputs};
   static constexpr int left = {left}, right = {right}, above = {above}, below = {below};
+  static constexpr bool has_interior = {has_interior};
   using Output = {output};
   int item, inner, outer;
+  BufferArgument own[buffer_count];
 {members}
   INLINE void begin(const Arguments& a, int own_item) {{
     item = own_item;
+    UNROLLED(k, buffer_count) own[k] = one_item(a.buffers[k], item);
 {begin}  }}
   INLINE void fetch(const Arguments& a, Column x, int y, int rows_ahead = 0) {{
 {fetch}  }}
-  template <class In, class Out>
+  template <bool Interior = false, class In, class Out>
   INLINE void compute(const Arguments& a, Column x, int y, const In& in, Out& out, int count) {{
 {compute}  }}
   INLINE void end(const Arguments& a) {{
 {end}  }}
 }};
+)";
+
+constexpr std::string_view interior_template = R"(  INLINE bool is_interior(const Arguments& a, Column x, int y) {{
+    bool all = true;
+    UNROLLED(i, pixels) {{
+{}      all &= {};
+    }}
+    return all;
+  }}
 )";
 
 // Uniform values are members. The rest are computed in unrolled loops over the run, one loop for each stretch of code
@@ -42,14 +55,15 @@ class StageWriter {
   StageWriter(const plan::Kernel& kernel, const Tiling& tiling, Variant variant, std::size_t index)
       : kernel_(kernel),
         index_(index),
-        program_(kernel.stages[index].program),
+        program_(is_last() ? with_real_bytes(kernel) : kernel.stages[index].program),
         pixels_(stage_pixels(kernel, tiling, index)),
         fetch_(kernel, program_, variant.strided ? 1 : pixels_, variant.aligned_loads),
         pairs_(program_, pixels_),
+        interior_(kernel, program_, fetch_.found(), kernel.skeleton == plan::Skeleton::map && !variant.strided),
         guards_(find_guards(program_)),
         escapes_(program_.code.size()) {
     find_stretches();
-    if (is_last()) sinks_ = write_sinks(kernel, tiling, variant, name_);
+    if (is_last()) sinks_ = write_sinks(kernel, program_, tiling, variant, name_);
   }
 
   std::string write() const {
@@ -59,8 +73,9 @@ class StageWriter {
                        arg("outputs", is_last() ? 1 : program_.outputs.size()), arg("left", reach.left),
                        arg("right", reach.right), arg("above", reach.above), arg("below", reach.below),
                        arg("output", is_last() ? "int" : type_name(program_[program_.outputs[0]].type)),
-                       arg("members", members()), arg("begin", begin()), arg("fetch", fetch()),
-                       arg("compute", compute()), arg("end", sinks_.end));
+                       arg("has_interior", interior_.exists()), arg("members", members()), arg("begin", begin()),
+                       arg("fetch", definitions(fetch_.needs()) + fetch_.body(scalar_)), arg("compute", compute()),
+                       arg("end", sinks_.end));
   }
 
  private:
@@ -129,6 +144,9 @@ class StageWriter {
       if (is_held(id)) text += fmt::format("  {} held{}[pixels];\n", type_of(id), id);
     }
     if (has_tables()) text += "  const u8 (*tables)[256];\n";
+    if (interior_.exists()) {
+      text += fmt::format(fmt::runtime(interior_template), definitions(interior_.needs()), interior_.test(scalar_));
+    }
     return text;
   }
 
@@ -149,16 +167,16 @@ class StageWriter {
     return text + sinks_.begin;
   }
 
-  std::string fetch() const {
-    const Namer scalar = [this](Id id) { return name(id, false); };
-    const std::vector<bool> needed = reachable(program_, fetch_.needs());
+  /// Of `roots` and all that they need, outside `compute`.
+  std::string definitions(const std::vector<Id>& roots) const {
+    const std::vector<bool> needed = reachable(program_, roots);
     std::string text;
     for (Id id = 0; id < program_.size(); ++id) {
       if (needed[id] && program_[id].varies != ir::uniform) {
-        text += definition(type_of(id), scalar(id), value(id, scalar));
+        text += definition(type_of(id), scalar_(id), value(id, scalar_));
       }
     }
-    return text + fetch_.body(scalar);
+    return text;
   }
 
   std::string compute() const {
@@ -172,9 +190,12 @@ class StageWriter {
                             name_(stretch.guard));
       }
       text += "    UNROLLED(i, pixels) {\n";
+      InteriorWriter::Loaded strips;
       for (const Id id : stretch.values) {
-        text += escapes_[id] ? fmt::format("      v{}[i] = {};\n", id, value(id, name_))
-                             : definition(type_of(id), name_(id), value(id, name_));
+        text += interior_.load_strip(id, name_, strips);
+        const std::string result = interior_.expression(id, value(id, name_), name_, strips);
+        text +=
+            escapes_[id] ? fmt::format("      v{}[i] = {};\n", id, result) : definition(type_of(id), name_(id), result);
       }
       if (&stretch == &stretches_.back()) text += hand_over();
       text += "    }\n";
@@ -195,14 +216,16 @@ class StageWriter {
 
   const plan::Kernel& kernel_;
   std::size_t index_;
-  const ir::Program& program_;
+  ir::Program program_;
   int pixels_;
   FetchWriter fetch_;
   PairWriter pairs_;
+  InteriorWriter interior_;
   std::vector<Id> guards_;
   std::vector<bool> escapes_;
   std::vector<Stretch> stretches_;
   Namer name_ = [this](Id id) { return name(id, true); };
+  Namer scalar_ = [this](Id id) { return name(id, false); };
   SinkText sinks_;
 };
 

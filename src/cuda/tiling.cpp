@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "base/math.hpp"
 #include "base/shape.hpp"
@@ -18,14 +19,20 @@ constexpr int vector_bytes = 16;
 constexpr int max_run_bytes = 64;
 /// Instructions after unrolling; compile time grows with them.
 constexpr int max_unrolled_code = 1400;
+/// Beyond this, a block is better kept for a few turns than started anew.
+constexpr int heavy_code = 300;
+constexpr int prefetched_rows = 3;
 constexpr int max_held_words = 112;
 
 struct Profile {
+  int max_pixels = vector_bytes;
   double code = 0;
   int gathers = 0;
   /// Whether a row of the result runs down, or slantwise across, the rows that it gathers from.
   bool transposes = false;
   bool slants = false;
+  /// Whether even and odd rows do different things.
+  bool alternates = false;
   int loaded_bytes = 0;
   /// 32-bit words that each column keeps between rows.
   double held_words = 0;
@@ -43,6 +50,7 @@ void add_stage(Profile& profile, const plan::Kernel& kernel, const ir::Program& 
   const std::vector<bool> paired = find_paired(program);
   for (ir::Id id = 0; id < program.size(); ++id) {
     const ir::Instruction& instruction = program[id];
+    if (instruction.op == ir::Op::bit_and && program[instruction.args[0]].op == ir::Op::y) profile.alternates = true;
     if ((instruction.varies & ir::by_column) == 0) continue;
     const bool wide_division = instruction.op == ir::Op::divide && ir::size_of(instruction.type) > 4;
     if (instruction.op == ir::Op::delay) {
@@ -84,7 +92,7 @@ int widest_run(const plan::Kernel& kernel, const Profile& profile, int limit) {
   }
   // A window spreads the cost of its neighbours over the run, so it wants a long one whatever the type.
   if (kernel.skeleton == Skeleton::window) pixels = limit;
-  pixels = std::min(pixels, limit);
+  pixels = std::min({pixels, limit, profile.max_pixels});
   // A loop pays for addresses and borders in each turn.
   const int max_code = kernel.skeleton == Skeleton::loop ? 2 * max_unrolled_code : max_unrolled_code;
   while (pixels > 1 && (pixels * widest > max_run_bytes || pixels * profile.loaded_bytes > 3 * max_run_bytes ||
@@ -102,24 +110,39 @@ void tile_map(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile
   if (profile.slants && profile.loaded_bytes == 0) limit = 1;
   tiling.pixels = kernel.sums_floats() ? 4 : widest_run(kernel, profile, limit);
   if (profile.transposes && !kernel.sums_floats()) tiling.block_columns = 4;
-  if (profile.gathers > 0) tiling.max_turns = profile.transposes ? 2 : 6;
+  if (profile.gathers > 0) tiling.max_turns = profile.transposes ? 2 : 12;
+  if (profile.gathers == 0 && profile.code * tiling.pixels > heavy_code) tiling.max_turns = 4;
   if (!kernel.tables.outputs.empty()) tiling.max_turns = 8;
 }
 
 void tile_windows(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
   constexpr int max_halo_lanes = 8;
+  constexpr int max_band_rows = 56;
   int left = 0;
   int right = 0;
+  int lead = 0;
   for (const plan::Stage& stage : kernel.stages) {
     left += stage.reach.left;
     right += stage.reach.right;
+    lead += stage.reach.above + stage.reach.below;
   }
   const auto least =
       static_cast<int>(std::bit_ceil(static_cast<unsigned>(ceil_div(std::max(left, right), max_halo_lanes))));
   tiling.threads = warp_lanes;
-  tiling.pixels = std::max(least, widest_run(kernel, profile, profile.gathers > 0 ? 4 : 8));
+  // Several values between the stages make a long run take too many registers.
+  std::size_t passed = 0;
+  for (const plan::Stage& stage : std::span(kernel.stages).first(kernel.stages.size() - 1))
+    passed += stage.program.outputs.size();
+  tiling.pixels = std::max(least, widest_run(kernel, profile, profile.gathers > 0 || passed > 1 ? 4 : 8));
+  tiling.unrolled_rows = profile.alternates ? 2 : 1;
   // With longer runs a warp has enough bytes in flight already.
-  if (tiling.pixels * pixel_step(kernel.buffers[0].format) <= vector_bytes) tiling.prefetched_rows = 3;
+  if (tiling.pixels * pixel_step(kernel.buffers[0].format) <= vector_bytes) tiling.prefetched_rows = prefetched_rows;
+  // A band first fills its windows, which favours a tall one. Memory is quicker where the warps stay close together.
+  const double code_per_byte =
+      profile.code / tiling.unrolled_rows / std::accumulate(profile.steps.begin(), profile.steps.end(), 1);
+  tiling.band_rows = kernel.counts()
+                         ? max_band_rows
+                         : std::min(8 + static_cast<int>(lead * std::max(1.0, code_per_byte)), max_band_rows);
   tiling.left_lanes = static_cast<int>(ceil_div(left, tiling.pixels));
   tiling.storing_lanes = warp_lanes - tiling.left_lanes - static_cast<int>(ceil_div(right, tiling.pixels));
 }
@@ -133,6 +156,14 @@ void tile_resample(Tiling& tiling, const plan::Kernel& kernel, const Profile& pr
   const int column_bytes = real_bytes * static_cast<int>(source.outputs.size());
   tiling.pixels = std::max(vector_bytes / real_bytes, widest_run(kernel, profile, column_bytes == 4 ? 8 : 4));
   tiling.tile_span = std::min(max_span, tile_bytes / (resample_rows * column_bytes) / 8 * 8);
+  tiling.prefetched_rows = prefetched_rows;
+  tiling.band_rows = warp_lanes;
+  // Totals need each thread to go in row-major order.
+  if (kernel.counts()) return;
+  // Each tap holds a run of the source and a weight for each column, and has its own copy of the source's code.
+  const int held_words = tiling.pixels * (column_bytes + real_bytes) / 4;
+  const auto copies = static_cast<int>(max_unrolled_code / (tiling.pixels * profile.code + 1));
+  tiling.max_strip_taps = std::min({Variant::many_taps - 2, max_held_words / held_words, copies}) & -2;
 }
 
 std::vector<int> alignments_for(const plan::Kernel& kernel, const Tiling& tiling) {
@@ -153,10 +184,7 @@ std::vector<int> alignments_for(const plan::Kernel& kernel, const Tiling& tiling
   return alignments;
 }
 
-}  // namespace
-
-Tiling choose_tiling(const plan::Kernel& kernel) {
-  const Profile profile = profile_of(kernel);
+Tiling tiling_for(const plan::Kernel& kernel, const Profile& profile) {
   Tiling tiling;
   tiling.threads = block_threads;
   switch (kernel.skeleton) {
@@ -167,6 +195,21 @@ Tiling choose_tiling(const plan::Kernel& kernel) {
   if (kernel.counts()) tiling.max_turns = 128;
   tiling.alignments = alignments_for(kernel, tiling);
   return tiling;
+}
+
+}  // namespace
+
+Tiling choose_tiling(const plan::Kernel& kernel) { return tiling_for(kernel, profile_of(kernel)); }
+
+std::optional<Tiling> relieved(const plan::Kernel& kernel, Tiling tiling, Variant variant) {
+  if (!std::exchange(tiling.any_registers, true) && threads_of(tiling, variant) != warp_lanes) return tiling;
+  Profile profile = profile_of(kernel);
+  profile.max_pixels = std::max(tiling.pixels / 2, 1);
+  Tiling shorter = tiling_for(kernel, profile);
+  shorter.any_registers = true;
+  // The call has been checked only against the first tiling's alignments.
+  const bool fits = std::ranges::equal(shorter.alignments, tiling.alignments, std::less_equal());
+  return fits && shorter.pixels < tiling.pixels ? std::optional(shorter) : std::nullopt;
 }
 
 int stage_pixels(const plan::Kernel& kernel, const Tiling& tiling, std::size_t stage) {

@@ -1,6 +1,7 @@
 // How a kernel's pixels are dealt out to threads. This depends on its structure alone, never on sizes.
 #pragma once
 
+#include "cuda/kernels/frame.hpp"
 #include "plan/plan.hpp"
 
 namespace onepass::cuda {
@@ -9,6 +10,8 @@ struct Tiling {
   /// Neighbours in a row that one thread computes.
   int pixels = 1;
   int threads = 0;
+  /// Whether the compiler may take registers at the cost of resident warps.
+  bool any_registers = false;
   /// The most rows that a thread takes in turn, to spread the cost of starting and ending.
   int max_turns = 1;
   /// For a transposition: the threads in a block's row, fewer than a warp. Otherwise 0.
@@ -18,8 +21,14 @@ struct Tiling {
   int storing_lanes = 0;
   /// For windows: how far below the row that is loaded another is brought into the cache, if any.
   int prefetched_rows = 0;
+  /// For a warp that slides down a strip: the most rows that it should take.
+  int band_rows = 0;
+  /// For windows: the rows in one turn of the loop.
+  int unrolled_rows = 1;
   /// For resamples: the source columns in shared memory.
   int tile_span = 0;
+  /// For resamples: the most taps with which a warp can slide down a strip.
+  int max_strip_taps = 0;
   /// For each buffer, the alignment that its runs can use: 1 if it has none.
   std::vector<int> alignments;
 };
@@ -38,12 +47,27 @@ struct Variant {
   bool strided = false;
   /// Each layer of the grid has arguments of its own.
   bool listed = false;
+  /// Some item is too large for 32-bit offsets, or its rows go backwards.
+  bool huge = false;
+  /// For a resample: an even bound on its taps along either axis, or `many_taps`.
+  int taps = 0;
 
-  static constexpr int count = 32;
+  static constexpr int many_taps = 10;
+  static constexpr int count = 64 * (many_taps / 2 + 1);
   int index() const {
-    return (listed ? 16 : 0) + (strided ? 8 : 0) + (one_row ? 4 : 0) + (aligned_loads ? 2 : 0) +
-           (aligned_stores ? 1 : 0);
+    return taps / 2 * 64 + (huge ? 32 : 0) + (listed ? 16 : 0) + (strided ? 8 : 0) + (one_row ? 4 : 0) +
+           (aligned_loads ? 2 : 0) + (aligned_stores ? 1 : 0);
   }
 };
+
+inline bool in_strips(const Tiling& tiling, Variant variant) {
+  return variant.taps != 0 && variant.taps <= tiling.max_strip_taps;
+}
+inline int threads_of(const Tiling& tiling, Variant variant) {
+  return in_strips(tiling, variant) ? warp_lanes : tiling.threads;
+}
+
+/// The next tiling to try if this one spills registers.
+std::optional<Tiling> relieved(const plan::Kernel& kernel, Tiling tiling, Variant variant);
 
 }  // namespace onepass::cuda

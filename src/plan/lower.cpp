@@ -79,6 +79,7 @@ class Lowering {
     const auto buffer = [&](int k) { return buffer_index(kernel_, graph_, tables[k]); };
     kernel_.columns = {buffer(0), buffer(1)};
     kernel_.rows = {buffer(2), buffer(3)};
+    kernel_.source_width = param_index(kernel_, {graph_.inputs(group_.anchor)[0], graph::width_slot, ir::Scalar::i32});
     kernel_.stages.push_back({trace_members(false)});
   }
 

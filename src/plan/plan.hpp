@@ -87,6 +87,8 @@ struct Kernel {
 
   Axis columns;
   Axis rows;
+  /// The param that holds the width of a resample's input.
+  int source_width = 0;
   /// The params that hold a loop's inner and outer counts.
   std::array<int, 2> repeats{};
   Opaque opaque;

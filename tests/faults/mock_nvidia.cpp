@@ -81,6 +81,8 @@ int cuDeviceGetAttribute(int* value, int which, int) {
   return answer(value, which == 75 ? mock.architecture / 10 : which == 76 ? mock.architecture % 10 : 8);
 }
 
+int cuFuncGetAttribute(int* value) { return answer(value, 0); }
+
 int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks) { return answer(blocks, 4); }
 
 int cuDeviceGet(int* device, int index) { return answer(device, index); }

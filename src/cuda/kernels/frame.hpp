@@ -9,9 +9,9 @@ struct Frame {
   int height;
   /// A grid holds at most 65535 items, so a larger batch takes several launches.
   int first_item;
-  /// For windows: the rows that each warp slides down, and the warps side by side.
+  /// For windows and resamples in strips: the rows that each warp slides down, and for the latter its columns.
   int band_rows;
-  int strips;
+  int strip_columns;
   /// The blocks that this item has; in a list, the grid is as large as any item's.
   unsigned grid_columns;
   unsigned grid_rows;

@@ -10,6 +10,10 @@ struct Map {
   INLINE void compute(const Arguments& a, Column x, int y, int count) {
     int none;
     stage.fetch(a, x, y);
+    if constexpr (Stage::has_interior) {
+      if (__all_sync(all_lanes, stage.is_interior(a, x, y)))
+        return stage.template compute<true>(a, x, y, none, none, count);
+    }
     stage.compute(a, x, y, none, none, count);
   }
   INLINE void end(const Arguments& a) { stage.end(a); }
@@ -52,17 +56,21 @@ INLINE void run_map(const Arguments& a) {
   work.begin(a, item_of(a));
   const Column width = a.frame.width;
   const Column first = (static_cast<Column>(blockIdx.x) * blockDim.x + threadIdx.x) * pixels;
-  const auto warp_has_pixels = [&](Column x) { return x - lane_index() * pixels < width; };
+  constexpr int row_lanes = block_columns != 0 ? block_columns : warp_lanes;
+  const auto warp_has_pixels = [&](Column x) { return x - lane_index() % row_lanes * pixels < width; };
   const auto count_at = [&](Column x) { return not_negative(lesser<Column>(width - x, pixels)); };
   if constexpr (one_row) {
 #pragma unroll 1
     for (Column x = first; warp_has_pixels(x); x += static_cast<Column>(a.frame.grid_columns) * threads * pixels) {
       work.compute(a, x, 0, count_at(x));
     }
-  } else if (block_columns != 0 ? first < width : warp_has_pixels(first)) {
+  } else if (warp_has_pixels(first)) {
+    const int below_first_lane = lane_index() / row_lanes;
 #pragma unroll 1
-    for (int y = blockIdx.y * blockDim.y + threadIdx.y; y < a.frame.height; y += a.frame.grid_rows * blockDim.y) {
-      work.compute(a, first, y, count_at(first));
+    for (int y = blockIdx.y * blockDim.y + threadIdx.y; y - below_first_lane < a.frame.height;
+         y += a.frame.grid_rows * blockDim.y) {
+      const bool inside = block_columns == 0 || y < a.frame.height;
+      work.compute(a, first, inside ? y : a.frame.height - 1, inside ? count_at(first) : 0);
     }
   }
   work.end(a);

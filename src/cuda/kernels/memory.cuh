@@ -9,38 +9,6 @@ INLINE T read_only(const T* address) {
 INLINE f16 read_only(const f16* address) { return static_cast<f16>(__ldg(reinterpret_cast<const u16*>(address))); }
 INLINE bf16 read_only(const bf16* address) { return static_cast<bf16>(__ldg(reinterpret_cast<const u16*>(address))); }
 
-template <class T>
-INLINE T* row_of(const BufferArgument& buffer, int item, int y, int plane = 0) {
-  return reinterpret_cast<T*>(buffer.data + item * buffer.item + plane * buffer.plane +
-                              static_cast<u32>(y) * buffer.row);
-}
-
-/// The bytes from row y to the one that is `rows` below it, or 0 if there is none.
-INLINE i64 bytes_ahead(const BufferArgument& buffer, int y, int rows) {
-  return rows != 0 && y + rows < buffer.height ? rows * buffer.row : 0;
-}
-
-// In assembly, because the compiler otherwise takes the sum apart and rebuilds it for each channel.
-template <int Channels, class T>
-INLINE T* pixel_of(T* row, int x) {
-  T* pixel;
-  asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(pixel) : "r"(x), "n"(Channels * static_cast<int>(sizeof(T))), "l"(row));
-  __builtin_assume(__isGlobal(pixel));
-  return pixel;
-}
-template <int Channels, class T>
-INLINE T* pixel_of(T* row, i64 x) {
-  return row + x * Channels;
-}
-
-/// `Packed` is the number of channels that lie side by side.
-template <class T, int Packed, bool Strided, class X>
-INLINE T* element_of(const BufferArgument& buffer, int item, int y, X x, int channel) {
-  if (Strided)
-    return reinterpret_cast<T*>(reinterpret_cast<char*>(row_of<T>(buffer, item, y, channel)) + x * buffer.column);
-  return pixel_of<Packed>(row_of<T>(buffer, item, y, Packed == 1 ? channel : 0), x) + (Packed == 1 ? 0 : channel);
-}
-
 template <int Bytes>
 struct alignas(Bytes) Words {
   u32 word[Bytes / 4];
@@ -57,6 +25,8 @@ struct Run {
   static constexpr int access = !Aligned ? 4 : bytes % 16 == 0 ? 16 : bytes % 8 == 0 ? 8 : 4;
   static constexpr bool straddles = !Aligned && sizeof(T) < 4;
   u32 word[words];
+  /// For `put_real`.
+  f32 waiting[4];
 
   INLINE T get(int index) const {
     if constexpr (sizeof(T) == 8) {
@@ -68,13 +38,14 @@ struct Run {
     }
   }
 
-  /// A small integer as a float: its bytes become the mantissa of 2^23.
+  /// A small integer as a float: its bytes become the mantissa of 2^23. The zero keeps that in a register, since an
+  /// instruction has room for only one constant.
   INLINE f32 real(int index) const {
     constexpr bool is_signed = T(-1) < 0;
     constexpr u32 signs = !is_signed ? 0 : sizeof(T) == 1 ? 0x80808080 : 0x80008000;
     constexpr f32 offset = 8388608.f + (is_signed ? 1 << (8 * sizeof(T) - 1) : 0);
     const u32 selector = sizeof(T) == 1 ? 0x7440 + index % 4 : 0x7410 + 0x22 * (index % 2);
-    return __uint_as_float(__byte_perm(word[index / per_word] ^ signs, 0x4b000000, selector)) - offset;
+    return __uint_as_float(__byte_perm(word[index / per_word] ^ signs, hidden_zero + 0x4b000000, selector)) - offset;
   }
 
   /// Elements must be put in order. Only the low bits count.
@@ -82,6 +53,14 @@ struct Run {
     const int place = index % per_word;
     const u32 selector = sizeof(T) == 2 ? 0x5410 : place == 1 ? 0x3240 : place == 2 ? 0x3410 : 0x4210;
     word[index / per_word] = place == 0 ? bits : __byte_perm(word[index / per_word], bits, selector);
+  }
+
+  /// For bytes, in order, which it rounds and saturates a word at a time.
+  INLINE void put_real(int index, f32 value) {
+    waiting[index % 4] = value;
+    if (index % 4 != 3 && index != elements - 1) return;
+    UNROLLED(k, 4) waiting[k] = k <= index % 4 ? waiting[k] : value;
+    word[index / 4] = to_bytes(waiting[0], waiting[1], to_bytes(waiting[2], waiting[3], 0));
   }
 
   INLINE void put(int index, T value) {
@@ -115,30 +94,41 @@ struct Run {
     }
   }
 
+  /// The row must go on for three bytes at each end.
+  INLINE void gather(const T* first) { load_words(first, false); }
+
   /// Writes the first `count` pixels.
   INLINE void store(T* first, int count) const {
     if (bytes % 4 == 0 && __builtin_expect(count == Pixels, true)) {
       store_words(first);
-    } else if (count > 0) {
-      UNROLLED(e, elements) if (e / Channels < count) first[e] = get(e);
+    } else {
+      store_elements(first, count);
     }
   }
 
-  /// For a warp whose runs lie end to end. A run that takes several accesses would leave gaps in each store
-  /// instruction, so the warp first deals its bytes out through `exchange`.
+  /// For a whole warp, in which each `Lanes` neighbours have runs that lie end to end. A run that takes several
+  /// accesses would leave gaps in each store instruction, so the warp first deals its bytes out through `exchange`.
+  template <int Lanes = warp_lanes>
   INLINE void store_together(T* first, int count, Words<16>* exchange) const {
-    constexpr int vectors = bytes / 16;
-    const int full_lanes = __popc(__ballot_sync(all_lanes, count == Pixels));
-    if (Aligned && full_lanes < warp_lanes) return store(first, count);
-    UNROLLED(k, vectors) exchange[lane_index() * vectors + k] = vector<16>(k);
+    constexpr int piece = bytes % 16 == 0 ? 16 : bytes % 8 == 0 ? 8 : 4;
+    const u32 group = (all_lanes >> (warp_lanes - Lanes)) << (lane_index() & -Lanes);
+    const u32 storing = __ballot_sync(all_lanes, straddles ? count > 0 : count == Pixels) & group;
+    const int lanes = __popc(storing);
+    UNROLLED(k, bytes / piece)
+    reinterpret_cast<Words<piece>*>(exchange)[lane_index() * (bytes / piece) + k] = vector<piece>(k);
     __syncwarp();
-    char* start = reinterpret_cast<char*>(first) - lane_index() * bytes;
-    if constexpr (Aligned) {
-      UNROLLED(k, vectors)
-      reinterpret_cast<Words<16>*>(start)[k * warp_lanes + lane_index()] = exchange[k * warp_lanes + lane_index()];
+    if constexpr (straddles) {
+      const int lowest = (__ffs(storing) - 1) & (warp_lanes - 1);
+      const u64 start = __shfl_sync(all_lanes, __cvta_generic_to_global(first), lowest);
+      const int total = (lanes - 1) * Pixels + __shfl_sync(all_lanes, count, lowest + lanes - 1);
+      if (lanes > 0) deal_words<Lanes>(global<char>(start), total * (bytes / Pixels), exchange->word + lowest * words);
+    } else if (__builtin_expect(count == Pixels, true)) {
+      constexpr int vectors = bytes / access;
+      const auto* own = reinterpret_cast<const Words<access>*>(exchange) + lane_index() * vectors;
+      const int back = __popc(storing & ~(all_lanes << lane_index())) * (vectors - 1);
+      UNROLLED(k, vectors) reinterpret_cast<Words<access>*>(first)[k * lanes - back] = own[k * lanes - back];
     } else {
-      const int rest = __shfl_sync(all_lanes, count, full_lanes) % Pixels;
-      deal_words(start, (full_lanes * Pixels + rest) * (bytes / Pixels), exchange->word);
+      store_elements(first, count);
     }
     __syncwarp();
   }
@@ -151,32 +141,34 @@ struct Run {
     return part;
   }
 
+  template <int Lanes>
   static INLINE void deal_words(char* start, int length, const u32* staged) {
-    const int head = lesser(straddles ? static_cast<int>(-reinterpret_cast<u64>(start) % 4) : 0, length);
+    const int rank = lane_index() % Lanes;
+    const int head = lesser(static_cast<int>(-reinterpret_cast<u64>(start) % 4), length);
     const int whole = (length - head) / 4;
     UNROLLED(k, words) {
-      const int at = k * warp_lanes + lane_index();
-      if (at >= whole) break;
-      reinterpret_cast<u32*>(start + head)[at] =
-          head == 0 ? staged[at] : __funnelshift_r(staged[at], staged[at + 1], 8 * head);
+      const int at = k * Lanes + rank;
+      if (at < whole)
+        reinterpret_cast<u32*>(start + head)[at] = __funnelshift_r(staged[at], staged[at + (head != 0)], 8 * head);
     }
-    const int odd = lane_index() < head ? lane_index() : 4 * whole + lane_index();
-    if (straddles && odd < length) start[odd] = reinterpret_cast<const char*>(staged)[odd];
+    const int tail = head + 4 * whole + rank;
+    if (rank < head) start[rank] = reinterpret_cast<const char*>(staged)[rank];
+    if (tail < length) start[tail] = reinterpret_cast<const char*>(staged)[tail];
   }
 
   // An unaligned run is cut from the aligned words that hold it. Near an end of the row the outer two could reach past
   // the array, so there their bytes are read one by one.
   INLINE void load_words(const T* first, bool near_end) {
     const u32 skew = straddles ? reinterpret_cast<u64>(first) % 4 : 0;
-    const u8* start = reinterpret_cast<const u8*>(first) - skew;
+    const u8* start = global<u8>(__cvta_generic_to_global(first) & (straddles ? ~3ull : ~0ull));
     const auto* source = reinterpret_cast<const Words<access>*>(start);
     const bool by_bytes = skew != 0 && near_end;
-    UNROLLED(k, bytes / access) {
+    UNROLLED(k, 4 * words / access) {
       const Words<access> part = k == 0 && by_bytes ? Words<access>{} : source[k];
       UNROLLED(w, access / 4) word[k * access / 4 + w] = part.word[w];
     }
     if constexpr (straddles) {
-      u32 last = skew != 0 && !by_bytes ? source[words].word[0] : 0;
+      u32 last = skew > 4 * words - bytes && !by_bytes ? source[words].word[0] : 0;
       if (__builtin_expect(by_bytes, false)) {
         // Each place is used from only one of the two words, so one value serves as both.
         UNROLLED(b, 4) last |= static_cast<u32>(start[b < skew ? bytes + b : b]) << 8 * b;
@@ -184,6 +176,10 @@ struct Run {
       }
       UNROLLED(k, words) word[k] = __funnelshift_r(word[k], k + 1 < words ? word[(k + 1) % words] : last, 8 * skew);
     }
+  }
+
+  INLINE void store_elements(T* first, int count) const {
+    if (count > 0) UNROLLED(e, elements) if (e / Channels < count) first[e] = get(e);
   }
 
   INLINE void store_words(T* first) const {

@@ -1,47 +1,36 @@
 // The resample skeleton. A block sums down the columns into shared memory, then along the rows from there. A footprint
 // too wide for shared memory passes through it in pieces.
 
-template <class Real>
-struct Axis {
-  const BufferArgument& starts;
-  const BufferArgument& weights;
-
-  INLINE int taps() const { return weights.height; }
-  INLINE int start(int position) const { return read_only(row_of<const int>(starts, 0, 0) + position); }
-  INLINE const Real* weights_at(int position) const {
-    return row_of<const Real>(weights, 0, 0) + (weights.width == 1 ? 0 : position);
-  }
-  INLINE Real weight(const Real* first, int tap) const { return read_only(first + tap * weights.width); }
-};
-
-/// A tap without weight is not part of the sum, even if it is infinite or NaN.
-template <class Real>
-INLINE Real weighted(Real weight, Real value, Real sum) {
-  return !finite_source && weight == 0 ? sum : fma(weight, value, sum);
-}
-
 template <class Source, class Last>
 struct Resample {
   using Real = typename Source::Output;
   static constexpr int channels = Source::outputs;
   static constexpr int pixels = Source::pixels;
   static constexpr int own_rows = resample_rows * resample_columns / threads;
+  static constexpr int taps_in_flight = 2;
   using Tile = Real[channels][resample_rows][tile_span];
-  struct alignas(16) Sums {
-    Real sum[pixels];
-  };
+  using Sums = ::Sums<Real, pixels>;
 
   static INLINE void sum_column(const Arguments& a, Source source, const Axis<Real>& rows, int x, int y,
                                 Sums (&sums)[channels]) {
     const int start = rows.start(y);
-    const Real* weights = rows.weights_at(y);
+    const int taps = rows.taps();
 #pragma unroll 1
-    for (int tap = 0; tap < rows.taps(); ++tap) {
-      source.fetch(a, x, start + tap);
-      const Real weight = rows.weight(weights, tap);
-      Real value[channels][pixels];
-      source.compute(a, x, start + tap, value, value, 0);
-      UNROLLED(c, channels) UNROLLED(i, pixels) sums[c].sum[i] = weighted(weight, value[c][i], sums[c].sum[i]);
+    for (int tap = 0; tap < taps; tap += taps_in_flight) {
+      Source sources[taps_in_flight];
+      Real weight[taps_in_flight];
+      UNROLLED(k, taps_in_flight) {
+        sources[k] = source;
+        if (k > 0 && tap + k >= taps) continue;
+        sources[k].fetch(a, x, start + tap + k);
+        weight[k] = rows.weight(y, tap + k);
+      }
+      UNROLLED(k, taps_in_flight) {
+        if (k > 0 && tap + k >= taps) break;
+        Real value[channels][pixels];
+        sources[k].compute(a, x, start + tap + k, value, value, 0);
+        UNROLLED(c, channels) UNROLLED(i, pixels) sums[c].sum[i] = weighted(weight[k], value[c][i], sums[c].sum[i]);
+      }
     }
   }
 
@@ -60,7 +49,6 @@ struct Resample {
     const int column = lesser(x, width - 1);
     const int first_row = threadIdx.x / resample_columns * own_rows;
     const int start = columns.start(column);
-    const Real* weights = columns.weights_at(column);
     const int begin = columns.start(left) & -pixels;
     const int end = columns.start(lesser(left + resample_columns, width) - 1) + columns.taps();
 
@@ -84,7 +72,7 @@ struct Resample {
         const int taps_end = lesser(columns.taps(), piece + span - start);
 #pragma unroll 2
         for (int tap = not_negative(piece - start); tap < taps_end; ++tap) {
-          const Real weight = columns.weight(weights, tap);
+          const Real weight = columns.weight(column, tap);
           UNROLLED(r, own_rows) UNROLLED(c, channels) {
             totals[r][c][0] = weighted(weight, tile[c][first_row + r][start - piece + tap], totals[r][c][0]);
           }

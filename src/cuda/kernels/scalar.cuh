@@ -101,6 +101,18 @@ INLINE i64 to_i64(f32 a) { return __float2ll_rn(a); }
 INLINE i64 to_i64(f64 a) { return __double2ll_rn(a); }
 INLINE i128 to_i128(f64 a) { return static_cast<i128>(rint(a)); }
 
+/// Two rounded and saturated bytes, with the low half of `rest` above them. NaN gives 0.
+INLINE u32 to_bytes(f32 first, f32 second, u32 rest) {
+#if __CUDA_ARCH__ >= 860
+  // These do it all in one instruction.
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(rest) : "r"(to_i32(second)), "r"(to_i32(first)));
+  return rest;
+#else
+  const auto byte = [](f32 value) { return __float_as_uint(lesser(greater(value, 0.f), 255.f) + rounder); };
+  return __byte_perm(__byte_perm(byte(first), byte(second), 0x40), rest, 0x5410);
+#endif
+}
+
 template <class To, class From>
 INLINE To bit_cast(From from) {
   // One copy of 64 bytes or more would go through the stack.
@@ -126,6 +138,12 @@ INLINE f32 decode(f16 stored) {
 template <class T, class Value>
 INLINE T encode(Value value) {
   return static_cast<T>(value);
+}
+template <>
+INLINE u8 encode<u8, f32>(f32 value) {
+  u32 byte;
+  asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(byte) : "f"(value));
+  return byte;
 }
 template <>
 INLINE f16 encode<f16, f32>(f32 value) {

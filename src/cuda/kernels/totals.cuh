@@ -17,14 +17,18 @@ struct Sum {
   INLINE void merge(const Sum& other) { value += other.value; }
 };
 
-/// A thread must visit its pixels in row-major order.
-template <class T, bool Greatest>
+/// A thread must visit its pixels in row-major order. `Small` terms are whole, and leave four bits of an f32 unused.
+template <class T, bool Greatest, bool Small>
 struct Extreme {
   static constexpr u64 nowhere = ~0ull;
   T value;
   u64 position = nowhere;
 
   static INLINE bool beats(T a, T b) { return Greatest ? a > b : a < b; }
+  template <class Term>
+  static INLINE Term better(Term a, Term b) {
+    return Greatest ? greater(a, b) : lesser(a, b);
+  }
 
   template <class, int Pixels>
   INLINE void add(T (&terms)[Pixels], int count, i64 first_position) {
@@ -32,14 +36,32 @@ struct Extreme {
       if (count == 0) return;
       UNROLLED(i, Pixels) terms[i] = i < count ? terms[i] : terms[0];
     }
-    T best = terms[0];
-    UNROLLED(i, Pixels - 1) best = Greatest ? greater(best, terms[i + 1]) : lesser(best, terms[i + 1]);
-    if (__builtin_expect(beats(best, value) || (position == nowhere && best == best), false)) {
-      int found = 0;
-      UNROLLED(k, Pixels) {
-        if (terms[Pixels - 1 - k] == best) value = terms[found = Pixels - 1 - k];
+    if constexpr (Small) {
+      add_small(terms, first_position);
+    } else {
+      T best = terms[0];
+      UNROLLED(i, Pixels - 1) best = better(best, terms[i + 1]);
+      if (__builtin_expect(beats(best, value) || (position == nowhere && best == best), false)) {
+        int found = 0;
+        UNROLLED(k, Pixels) {
+          if (terms[Pixels - 1 - k] == best) value = terms[found = Pixels - 1 - k];
+        }
+        position = first_position + found;
       }
-      position = first_position + found;
+    }
+  }
+
+  /// Each term carries its place in those bits, which saves the search. Positive floats compare as integers.
+  template <int Pixels>
+  INLINE void add_small(T (&terms)[Pixels], i64 first_position) {
+    constexpr f32 offset = 0x1.8p19f;
+    constexpr int flip = Greatest ? 15 : 0;
+    u32 key = __float_as_uint(terms[0] + (offset + flip / 16.f));
+    UNROLLED(i, Pixels - 1) key = better(key, __float_as_uint(terms[i + 1] + (offset + ((i + 1) ^ flip) / 16.f)));
+    const f32 best = __uint_as_float(key & ~15) - offset;
+    if (beats(best, value) || position == nowhere) {
+      value = best;
+      position = first_position + ((key & 15) ^ flip);
     }
   }
 

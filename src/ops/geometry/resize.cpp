@@ -34,12 +34,13 @@ Taps fixed_point_taps(Scope& scope, int first_slot, const Value& coordinate, con
   const Value bits = cast(number(bits_slot, Scalar::i32), Scalar::i64);
   const Value position =
       max(cast(coordinate, Scalar::i64) * number(step_slot, Scalar::i64) + number(offset_slot, Scalar::i64), 0);
-  const Value index = fold(cast(position >> bits, Scalar::i32), size);
+  const Value index = cast(position >> bits, Scalar::i32);
   const Scalar real = ir::real_of(scope.format().type);
   const Value fraction = cast(position & ((1 << bits) - 1), real) * number(unit_slot, real);
   Taps taps = taps_around(Interpolation::linear, index, fraction);
-  // A pixel without weight need not come from memory.
-  taps.positions[1] = fold(select(equal(fraction, 0), index, taps.positions[1]), size);
+  // A row without weight need not come from memory.
+  if (first_slot != 0) taps.positions[1] = select(equal(fraction, 0), index, taps.positions[1]);
+  for (Value& tap : taps.positions) tap = fold(tap, size);
   return taps;
 }
 

@@ -18,9 +18,8 @@ constexpr i64 max_bins = 1 << 24;
 /// A small integer lies at least 1 / range from the next bin's edge, so one f32 operation places it exactly.
 Value coarse_bin(Scope& scope, const Value& value) {
   const auto number = [&](HistogramSlot slot) { return scope.number(slot, Scalar::f32); };
-  return cast(
-      assume(clamp(fma(value - number(low_slot), number(gain_slot), number(bias_slot)), -1, 0x1p20), -1, 0x1p20),
-      Scalar::i32);
+  const Value place = fma(value - number(low_slot), number(gain_slot), number(bias_slot));
+  return cast(assume(place, -0x1p22, 0x1p22), Scalar::i32);
 }
 
 Value precise_bin(Scope& scope, const Value& element) {
@@ -87,7 +86,7 @@ AnyExpr histogram(const AnyExpr& input, const Arguments& arguments) {
   Draft draft(arguments.step(), Kind::histogram, input, bins_formula);
   draft.node.numbers = {low, high, bins, bins / range, 0.5 / range - 0.5};
   const bool coarse = is_small_integer(input.shape().type) && low == std::rint(low) && high == std::rint(high) &&
-                      std::abs(low) <= 0x1p17 && range * bins <= 0x1p20;
+                      std::abs(low) <= 0x1p17 && range * bins <= 0x1p20 && bins <= 16 * range;
   return finish(draft, arguments, static_cast<i64>(bins), {coarse ? Binning::coarse : Binning::precise});
 }
 
