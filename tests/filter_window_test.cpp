@@ -106,6 +106,12 @@ TEST_P(LocalFilters, OddMedian) { has_median({3, 3}); }
 TEST_P(LocalFilters, EvenMedian) { has_median({5, 4}); }
 TEST_P(LocalFilters, LargeMedian) { has_median({17, 3}); }
 
+TEST_P(LocalFilters, MediansOfBytesCrossTiles) {
+  const Host host = random_host(image_shape(Type::u8, 1, {290, 85}));
+  EXPECT_TRUE(
+      same(apply(host, "median size=7 border=mirror"), over_windows(host, {{7, 7}, Border::mirror}, median_of)));
+}
+
 TEST_P(LocalFilters, MediansOfBytesCountAnyArea) {
   skip_gpu_compiles();
   int turn = 0;

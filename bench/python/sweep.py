@@ -32,8 +32,8 @@ def noise_for(case: dict[str, Any]) -> np.ndarray[Any, Any]:
     dtype = np.dtype(DTYPES[case["type"]])
     random = np.random.default_rng(1)
     if dtype.kind == "f":
-        return random.random(case["shape"]).astype(dtype)
-    return random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, case["shape"], dtype, endpoint=True)
+        return np.asarray(random.random(case["shape"]), dtype)
+    return np.asarray(random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max + 1, case["shape"]), dtype)
 
 
 def through_python(steps: str, image: np.ndarray[Any, Any], device: str) -> float:

@@ -194,23 +194,23 @@ ONEPASS_VBMI void gather_near(void* words, const std::byte* image, const i32* co
   fall_back(count);
 }
 
-ONEPASS_VBMI void weigh_picks(std::span<const Pick> picks, const f32* values, const TapWeights& weights, f32* sums) {
+ONEPASS_VBMI void weigh_picks(std::span<const Pick> picks, const std::byte* values, const TapWeights& weights,
+                              void* sums) {
   constexpr int lanes = vector_bytes / sizeof(f32);
   const auto [first_weight, row_step, taps, one_weight] = weights;
   for (const Pick& each : picks) {
     const __mmask16 mask = _mm512_test_epi32_mask(_mm512_movm_epi8(each.mask), _mm512_set1_epi32(1));
     const __m512i places = _mm512_maskz_srli_epi32(mask, _mm512_load_si512(each.places.data()), 2);
-    const f32* window = values + each.window / sizeof(f32);
+    const auto* window = reinterpret_cast<const f32*>(values + each.window);
     __m512 sum = _mm512_setzero_ps();
     for (i64 tap = 0; tap < taps; ++tap) {
-      const auto* row = reinterpret_cast<const f32*>(first_weight + tap * row_step);
-      const __m512 weight =
-          one_weight ? _mm512_set1_ps(*row) : _mm512_maskz_loadu_ps(mask, row + each.first / sizeof(f32));
+      const auto* row = reinterpret_cast<const f32*>(first_weight + tap * row_step + (one_weight ? 0 : each.first));
+      const __m512 weight = one_weight ? _mm512_set1_ps(*row) : _mm512_maskz_loadu_ps(mask, row);
       const __m512 picked =
           _mm512_permutex2var_ps(_mm512_loadu_ps(window + tap), places, _mm512_loadu_ps(window + tap + lanes));
       sum = _mm512_mask3_fmadd_ps(weight, picked, sum, _mm512_cmp_ps_mask(weight, _mm512_setzero_ps(), _CMP_NEQ_UQ));
     }
-    _mm512_mask_storeu_ps(sums + each.first / sizeof(f32), mask, sum);
+    _mm512_mask_storeu_ps(static_cast<std::byte*>(sums) + each.first, mask, sum);
   }
 }
 

@@ -43,7 +43,7 @@ struct Permutes {
   void (*gather_near)(void* words, const std::byte* image, const i32* x, const i32* y, WordLayout layout, int count,
                       GatherWords anywhere);
   /// Sums, in order, each tap's weight times the value that many after the picked one, where the weight is not zero.
-  void (*weigh_picks)(std::span<const Pick> picks, const f32* values, const TapWeights& weights, f32* sums);
+  void (*weigh_picks)(std::span<const Pick> picks, const std::byte* values, const TapWeights& weights, void* sums);
 };
 
 /// Null if the processor has no such instruction.

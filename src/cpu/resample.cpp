@@ -42,7 +42,7 @@ void run_resample(Worker& worker, const Tile& tile) {
     for (i64 c = 0; c < channels; ++c) {
       const std::byte* values = &column_sums[c * span * bytes];
       if (!picks.empty()) {
-        wide->weigh_picks(picks, reinterpret_cast<const f32*>(values), weights, static_cast<f32*>(sums[c]));
+        wide->weigh_picks(picks, values, weights, sums[c]);
         continue;
       }
       std::memset(sums[c], 0, row_bytes);

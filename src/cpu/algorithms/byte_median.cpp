@@ -1,58 +1,63 @@
-// Large medians of 8-bit images. A task is one channel's column through one band.
+// Large medians of 8-bit images. A task is one channel of one tile.
 
-#include "algorithms/median_walk.hpp"
+#include <algorithm>
+
 #include "algorithms/slide_rules.hpp"
 #include "base/fold.hpp"
 #include "base/math.hpp"
 #include "base/parallel.hpp"
 #include "base/shape.hpp"
 #include "cpu/algorithm.hpp"
+#include "cpu/row_medians.hpp"
 
 namespace onepass::cpu {
 namespace {
 
-void walk_column(const plan::Call& call, i64 item, int channel, int x, int top, int bottom) {
+void filter_tile(const plan::Call& call, i64 item, int channel, const Rect& rect) {
   const plan::Tensor& in = call.inputs[0];
   const Extents window = Extents::of(call.numbers);
-  const auto width = static_cast<int>(in.shape.width);
-  const auto height = static_cast<int>(in.shape.height);
   const bool has_colour = call.options.get<Border>() == Border::constant;
-  const int border = has_colour ? 0 : static_cast<int>(call.options.get<Border>());
+  const u8 colour = has_colour ? call.inputs[1].row<u8>(0, item)[channel] : 0;
   const int sign = in.shape.type == Type::i8 ? 0x80 : 0;
   const i64 step = pixel_step(in.shape);
-  const auto start_of = [&](const plan::Tensor& tensor) {
-    return in.shape.planar ? tensor.row<u8>(0, item, channel) : tensor.row<u8>(0, item) + channel;
+  const auto row_of = [&](const plan::Tensor& tensor, i64 y) {
+    return in.shape.planar ? tensor.row<u8>(y, item, channel) : tensor.row<u8>(y, item) + channel;
   };
-  const u8* source = start_of(in);
-  const i64 pitch = in.strides.row;
-  const auto read_inside = [=](int dx, int y) { return source[y * pitch + (x + dx) * step] ^ sign; };
-  const auto read_anywhere = [&](int dx, int y) {
-    const int column = fold_coordinate(x + dx, width, border);
-    const int row = fold_coordinate(y, height, border);
-    if (has_colour && (column != x + dx || row != y)) return call.inputs[1].row<u8>(0, item)[channel] ^ sign;
-    return read_inside(column - x, row);
+  // Negative where the colour shows.
+  const auto folded = [&](i64 place, i64 size) -> i64 {
+    if (has_colour) return place < size ? place : -1;
+    return fold_coordinate(static_cast<int>(place), static_cast<int>(size),
+                           static_cast<int>(call.options.get<Border>()));
   };
-  u8* target = start_of(call.outputs[0]) + x * step;
-  const auto write = [&](int y, int key) { target[y * call.outputs[0].strides.row] = static_cast<u8>(key ^ sign); };
-  std::array<int, byte_values> counts;
-  const auto count = [&](int key) -> int& { return counts[key]; };
-  if (x >= window.left && x + window.right < width && top >= window.above && bottom + window.below <= height) {
-    walk_medians(window, top, bottom, count, read_inside, write);
-  } else {
-    walk_medians(window, top, bottom, count, read_anywhere, write);
-  }
+  std::vector<i64> columns(rect.width + window.left + window.right);
+  for (i64 k = 0; k < std::ssize(columns); ++k) columns[k] = folded(rect.x - window.left + k, in.shape.width) * step;
+
+  const auto read = [&](i64 y, std::span<u8> keys) {
+    const i64 source = folded(rect.y - window.above + y, in.shape.height);
+    const u8* row = source < 0 ? nullptr : row_of(in, source);
+    std::ranges::transform(columns, keys.begin(),
+                           [=](i64 at) { return (row == nullptr || at < 0 ? colour : row[at]) ^ sign; });
+  };
+  const auto write = [&](i64 y, std::span<const u8> medians) {
+    u8* row = row_of(call.outputs[0], rect.y + y) + rect.x * step;
+    for (i64 x = 0; x < rect.width; ++x) row[x * step] = medians[x] ^ sign;
+  };
+  find_medians({{rect.width, rect.height}, {window.width(), window.height()}, read, write});
 }
 
 void byte_median(const plan::Call& call) {
   const Shape& shape = call.inputs[0].shape;
-  const i64 band = median_band_rows(Extents::of(call.numbers).height());
-  const i64 bands = ceil_div(shape.height, band);
-  in_parallel(i64{0}, shape.items * bands * shape.width * shape.channels, [&](i64 task) {
-    const i64 column = task / shape.channels;
-    const i64 top = column / shape.width % bands * band;
-    walk_column(call, column / shape.width / bands, static_cast<int>(task % shape.channels),
-                static_cast<int>(column % shape.width), static_cast<int>(top),
-                static_cast<int>(std::min(top + band, shape.height)));
+  const Extents window = Extents::of(call.numbers);
+  // Large enough to make up for the halo.
+  const Size tile{256 + 2 * i64{window.width()}, 64 + 2 * i64{window.height()}};
+  const i64 across = ceil_div(shape.width, tile.width);
+  const i64 per_item = across * ceil_div(shape.height, tile.height);
+  in_parallel(i64{0}, shape.items * per_item * shape.channels, [&](i64 task) {
+    const i64 index = task / shape.channels;
+    const i64 x = index % across * tile.width;
+    const i64 y = index % per_item / across * tile.height;
+    filter_tile(call, index / per_item, static_cast<int>(task % shape.channels),
+                {x, y, std::min(tile.width, shape.width - x), std::min(tile.height, shape.height - y)});
   });
 }
 
