@@ -69,6 +69,7 @@ class Chainer {
                link.result.value == none;
       });
       step.links.push_back({kernels_.end});
+      join_taps(step.links);
     }
   }
 
@@ -187,6 +188,30 @@ class Chainer {
     link.result = {kept};
     link.other_result = {other};
     held_ = kept;
+  }
+
+  /// Whether `link` reads the same input of a window as `first`, a few lanes on.
+  bool is_shift_of(const Link& link, const Link& first) const {
+    const ir::Instruction& own = program_[link.operands[0].value];
+    const ir::Instruction& base = program_[first.operands[0].value];
+    return own.op == Op::input && base.op == Op::input && own.imm[0] == base.imm[0] && own.imm[1] > base.imm[1] &&
+           own.imm[1] - base.imm[1] <= max_tap_shift;
+  }
+
+  void join_taps(std::vector<Link>& links) const {
+    constexpr int worthwhile_more = 2;
+    for (auto first = links.begin(); first != links.end(); first += first->more_taps + 1) {
+      const Link::Kernel taps = kernels_.find_taps(first->kernel);
+      if (taps == nullptr) continue;
+      auto last = first;
+      while (last[1].kernel == first->kernel && last->result.value == none && last[1].start.value == none &&
+             is_shift_of(last[1], *first)) {
+        ++last;
+      }
+      if (last - first < worthwhile_more) continue;
+      first->kernel = taps;
+      first->more_taps = static_cast<int>(last - first);
+    }
   }
 
   /// A result that nothing reads from its row is not stored, and one that only its own chain reads is local.

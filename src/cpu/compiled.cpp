@@ -12,7 +12,9 @@ namespace {
 
 /// What a strip's rows may take, and its pixels in memory. Spilling from L1 costs less than short strips do.
 constexpr i64 row_budget = 128 << 10;
-constexpr i64 pixel_budget = 8 << 10;
+constexpr i64 pixel_budget = 12 << 10;
+/// A kernel that only streams through memory keeps up with its prefetches better in shorter strips.
+constexpr i64 stream_budget = 8 << 10;
 
 ir::Program with_writers(const plan::Kernel& kernel, const std::vector<plan::Store>& stores, ir::Program program,
                          std::vector<Writer>& writers) {
@@ -85,8 +87,9 @@ int choose_strip(const plan::Kernel& kernel, const std::vector<Code>& stages) {
   for (const Code& code : stages) row_bytes += code.lane_bytes;
   for (const Fetch& fetch : stages[0].fetches) pixel_bytes += fetch.direct ? bytes_of(fetch.format) : 0;
   for (const plan::Store& store : kernel.stores) pixel_bytes += bytes_of(kernel.buffers[store.buffer].format);
+  const i64 budget = kernel.ignores_rows ? stream_budget : pixel_budget;
   int strip = max_strip_lanes;
-  while (strip > strip_lanes && (strip * row_bytes > row_budget || strip * pixel_bytes > pixel_budget)) strip /= 2;
+  while (strip > strip_lanes && (strip * row_bytes > row_budget || strip * pixel_bytes > budget)) strip /= 2;
   return strip;
 }
 

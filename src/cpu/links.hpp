@@ -10,6 +10,8 @@ namespace onepass::cpu {
 /// The most that a chain holds in registers. The rows that it touches have room up to the next multiple.
 inline constexpr int chain_bytes = 512;
 
+inline constexpr int max_tap_shift = 16;
+
 /// Where a link finds an operand.
 enum class Source : std::uint8_t {
   row,
@@ -38,6 +40,8 @@ struct Link {
   Place result = {};
   /// For a link that orders two values, where the one goes that it does not keep.
   Place other_result = {};
+  /// For a link that adds a run of taps, how many of the links after it belong to the run. The last has the result.
+  int more_taps = 0;
 };
 
 /// The kernels for this processor. The finders give null for what a link cannot do.
@@ -53,6 +57,9 @@ struct LinkKernels {
   /// Gives both the least and the greatest of the registers and a row, which order plainly, and keeps the one that `op`
   /// says.
   Link::Kernel (*find_ordering)(ir::Op op, ir::Scalar type);
+  /// Given a link that adds an f32 row times a number, one that does so for a run of such links, whose rows are the
+  /// first one's from up to `max_tap_shift` lanes on. It loads that row once, which is quicker than unaligned loads.
+  Link::Kernel (*find_taps)(Link::Kernel tap);
   /// The last link of each chain.
   Link::Kernel end;
   void (*run)(const Link* chain, void* const* rows, int lanes, int lane_bytes, Prefetcher& prefetcher);

@@ -56,6 +56,7 @@ HWY_FLATTEN void link(const Link* self, void* const* rows, std::ptrdiff_t lane, 
     for_each([&](Bits& v, int k) { v = BitCast(tag<u8>, LoadU(tag<T>, row + k * lanes_of<T>)); }, vectors...);
   }
   Body::apply(*self, at, vectors...);
+  if constexpr (requires { Body::takes_run; }) self += self->more_taps;
   if (Body::writes && self->result.value != ir::none) {
     T* row = at.of<T>(self->result);
     for_each([&](Bits v, int k) { StoreU(BitCast(tag<T>, v), tag<T>, row + k * lanes_of<T>); }, vectors...);
@@ -123,6 +124,30 @@ struct Compute {
              vectors...);
   }
 };
+
+#if HWY_TARGET <= HWY_AVX3
+struct Taps {
+  static constexpr bool reads = true, writes = true, takes_run = true;
+  static void apply(const Link& first, const Position& at, auto&... vectors) {
+    const f32* row = at.of<f32>(first.operands[0]);
+    __m512 values[sizeof...(vectors) + 1];
+    for (std::size_t k = 0; k < std::size(values); ++k) values[k] = LoadU(tag<f32>, row + k * lanes_of<f32>).raw;
+    // As bits, the sums would be copied between registers in each turn.
+    const auto loop = [&](auto... sums) {
+      for (const Link* tap = &first; tap <= &first + first.more_taps; ++tap) {
+        const auto places = Iota(tag<i32>, 0) + Set(tag<i32>, static_cast<i32>(at.of<f32>(tap->operands[0]) - row));
+        const auto weight = Set(tag<f32>, *static_cast<const f32*>(at.rows[tap->operands[1].value]));
+        const auto add = [&](auto& sum, int k) {
+          sum = MulAdd(hn::Vec512<f32>{_mm512_permutex2var_ps(values[k], places.raw, values[k + 1])}, weight, sum);
+        };
+        for_each(add, sums...);
+      }
+      ((vectors = BitCast(tag<u8>, sums)), ...);
+    };
+    loop(BitCast(tag<f32>, vectors)...);
+  }
+};
+#endif
 
 template <class T, bool keeps_least>
 struct Order {
@@ -234,8 +259,7 @@ struct Finder {
     }
     if constexpr (std::is_same_v<T, f32> || std::is_same_v<T, i16>) {
       if (op == Op::fma && held < 2) return ternary([](V a, V b, V c) { return multiply_add(a, b, c); });
-      const auto onto = [](V c, V a, V b) { return multiply_add(a, b, c); };
-      if (op == Op::fma) return others[0] == Source::bytes ? with_second<Source::bytes>(onto) : ternary(onto);
+      if (op == Op::fma) return others[0] == Source::bytes ? with_second<Source::bytes>(Onto()) : ternary(Onto());
     }
     return nullptr;
   }
@@ -247,6 +271,10 @@ struct Finder {
       return Mul(a, b) + c;
     }
   }
+
+  struct Onto {
+    V operator()(V c, V a, V b) const { return multiply_add(a, b, c); }
+  };
 
   Link::Kernel integer(const ir::Instruction& instruction) const {
     switch (instruction.op) {
@@ -316,6 +344,13 @@ Link::Kernel find_arithmetic(const ir::Program& program, ir::Id id, int held, st
   return Finder<i32>{held, others}.integer(instruction);
 }
 
+Link::Kernel find_taps([[maybe_unused]] Link::Kernel tap) {
+#if HWY_TARGET <= HWY_AVX3
+  if (tap == kernel<f32, Compute<f32, Finder<f32>::Onto, Source::row, Source::number>>()) return kernel<f32, Taps>();
+#endif
+  return nullptr;
+}
+
 template <class T>
 Link::Kernel load_as(Source source) {
   if constexpr (sizeof(T) > 1) {
@@ -364,6 +399,7 @@ const LinkKernels* kernels() {
                                find_identity,
                                find_narrowing,
                                find_ordering,
+                               find_taps,
                                reinterpret_cast<Link::Kernel>(end),
                                run};
   return &all;
