@@ -231,6 +231,7 @@ TEST_P(Strips, StepsThatAGpuStoresGiveTheSame) {
   EXPECT_EQ(kernels("dilate size=3 | pow value=0.8"), 2);
   EXPECT_EQ(kernels("divide value=3 | dilate size=3"), 1);
   EXPECT_EQ(kernels("transpose | dilate size=3"), 2);
+  EXPECT_EQ(kernels("transpose | max_index"), 2);
   EXPECT_EQ(kernels("transpose | rotate angle=5"), 2);
   EXPECT_EQ(kernels("transpose | resize width=50 height=40"), 1);
   EXPECT_EQ(kernels("resize width=80 height=50 | rotate angle=5"), 2);

@@ -135,6 +135,7 @@ class Planner {
     const Kind kind = graph_[index].kind;
     if (node.anchor == index && (input.tabulates || (kind != Kind::loop && input.loads >= Loads::transposed)))
       return true;
+    if ((kind == Kind::reduce || kind == Kind::histogram) && input.loads == Loads::transposed) return true;
     return recompute_ == Recompute::dear ? cpu_prefers_stored(index, use) : gpu_prefers_stored(index, use);
   }
 
