@@ -110,20 +110,43 @@ struct MatchDirectly {
     return sum + a * b;
   }
 
+  struct Column {
+    Sum products[direct_rows];
+    Sum values[direct_rows];
+    Sum squares[direct_rows];
+  };
+
   void operator()(int x, int band, int item) const {
     const int top = band * direct_rows;
-    Sum products[direct_rows] = {};
-    Sum values[direct_rows] = {};
-    Sum squares[direct_rows] = {};
+    const Plane<T>& image = match.image;
+    const int left = x - match.left;
+    const int first = top - match.top;
+    Column sums{};
+    if (image.contains(left, first) &&
+        image.contains(left + match.pattern.width - 1, first + match.pattern.height + direct_rows - 2)) {
+      const Plane<T> corner = image.from(left, first, item);
+      add_up(sums, item, [&](int across, int down) { return corner(across, down, 0); });
+    } else {
+      add_up(sums, item, [&](int across, int down) { return match.pixel(x + across, top + down, item); });
+    }
+    UNROLLED(k, direct_rows)
+    match.put(x, top + k, item, sums.products[k],
+              {static_cast<f64>(sums.values[k]), static_cast<f64>(sums.squares[k])});
+  }
+
+  template <class Read>
+  void add_up(Column& sums, int item, const Read& read) const {
+    auto& [products, values, squares] = sums;
+    const Plane<T> pattern = match.pattern.from(0, 0, item);
     for (int across = 0; across < match.pattern.width; ++across) {
       Sum pixels[direct_rows];
-      UNROLLED(k, direct_rows - 1) pixels[k] = match.pixel(x + across, top + k, item);
+      UNROLLED(k, direct_rows - 1) pixels[k] = read(across, k);
       for (int first = 0; first < match.pattern.height; first += direct_rows) {
         UNROLLED(turn, direct_rows) {
           const int down = first + turn;
           if (down >= match.pattern.height) break;
-          pixels[(turn + direct_rows - 1) % direct_rows] = match.pixel(x + across, top + down + direct_rows - 1, item);
-          const Sum weight = match.pattern(across, down, item);
+          pixels[(turn + direct_rows - 1) % direct_rows] = read(across, down + direct_rows - 1);
+          const Sum weight = pattern(across, down, 0);
           UNROLLED(k, direct_rows) {
             const Sum pixel = pixels[(turn + k) % direct_rows];
             products[k] = add_product(products[k], pixel, weight);
@@ -134,8 +157,6 @@ struct MatchDirectly {
         }
       }
     }
-    UNROLLED(k, direct_rows)
-    match.put(x, top + k, item, products[k], {static_cast<f64>(values[k]), static_cast<f64>(squares[k])});
   }
 };
 

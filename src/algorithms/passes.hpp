@@ -36,6 +36,10 @@ struct Plane {
   }
   /// For scratch with one row.
   T& operator()(int index, int item) const { return reinterpret_cast<T*>(data + item * item_stride)[index]; }
+  /// What lies right of and below that pixel, as item 0.
+  Plane from(int x, int y, int item) const {
+    return {reinterpret_cast<char*>(&(*this)(x, y, item)), row_stride, 0, step, width - x, height - y};
+  }
   void put(int x, int y, int item, T value) const {
     if (data != nullptr) (*this)(x, y, item) = value;
   }
