@@ -46,6 +46,8 @@ TEST_P(Filters, SmallGaussian) {
 
 TEST_P(Filters, LargeGaussian) { is_gaussian({19, 25}); }
 
+TEST_P(Filters, GaussianTooWideToUnroll) { is_gaussian({33, 9}); }
+
 TEST_P(Filters, SmallKernel) {
   const Window kernel = uneven_kernel(Type::f32, {4, 3}, 0x1p-4).values;
   has_kernel("filter kernel=" + rows_text(kernel, 4), kernel, {4, 3});

@@ -27,7 +27,7 @@ TEST(KernelSource, HoldsNoSizesOrNumbers) {
 TEST(KernelSource, EveryVariantOfEverySkeletonCompiles) {
   if (!has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed";
   for (const char* steps :
-       {"divide value=3", "sharpen | sum", "gaussian sigma=3 | histogram bins=4 low=0 high=9",
+       {"divide value=3", "sharpen | sum", "gaussian sigma=6 | histogram bins=4 low=0 high=9",
         "resize width=5 height=5 interpolation=cubic", "bilateral size=9 sigma_value=9 sigma_space=2 | min_index"}) {
     const plan::Kernel kernel = plan_for(image_shape(Type::u8, 3, {8, 8}), steps).kernels.at(0);
     std::vector<cuda::Variant> variants{{},

@@ -214,8 +214,9 @@ TEST_P(LargeImages, PassThroughEachSkeleton) {
   expect(image, "map", "flip direction=both", input().with(reversed, reversed));
   expect(image, "map", "transpose", {input().down, input().across, input().of_item});
   expect(image, "window", "dilate size=[3,5]", input().with(sliding(3, greatest_of), sliding(5, greatest_of)));
-  expect(image, "resample", "separable_filter x=[1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1] y=[1,1,1] type=i32",
-         input().with(sliding(17, sum_of), sliding(3, sum_of)));
+  expect(image, "resample",
+         "separable_filter x=[1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1] y=[1,1,1] type=i32",
+         input().with(sliding(33, sum_of), sliding(3, sum_of)));
   expect(image, "loop", "dilate weights=[[0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0]] border=replicate",
          input().with(sliding(17, greatest_of), unchanged));
   expect_statistics(image, input().size().width);

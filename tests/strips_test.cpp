@@ -212,7 +212,7 @@ TEST_P(Strips, StepsThatACpuStoresGiveTheSame) {
   EXPECT_EQ(kernels("gray | exp"), 1);
   EXPECT_EQ(kernels("pad left=3 border=mirror | rotate angle=10"), 2);
   EXPECT_EQ(kernels("crop x=1 y=1 width=80 height=50 | rotate angle=10"), 1);
-  EXPECT_EQ(kernels("crop x=1 y=1 width=80 height=50 | gaussian sigma=4"), 2);
+  EXPECT_EQ(kernels("crop x=1 y=1 width=80 height=50 | gaussian sigma=6"), 2);
   EXPECT_EQ(kernels("rotate angle=10 | gaussian sigma=1"), 2);
   EXPECT_EQ(kernels("convert type=f32 | flip | sum"), 2);
   EXPECT_EQ(kernels("convert type=f32 | crop x=1 y=1 width=80 height=50 | sum"), 1);
@@ -235,7 +235,7 @@ TEST_P(Strips, StepsThatAGpuStoresGiveTheSame) {
   EXPECT_EQ(kernels("transpose | rotate angle=5"), 2);
   EXPECT_EQ(kernels("transpose | resize width=50 height=40"), 1);
   EXPECT_EQ(kernels("resize width=80 height=50 | rotate angle=5"), 2);
-  EXPECT_EQ(kernels("flip | gaussian sigma=4"), 2);
+  EXPECT_EQ(kernels("flip | gaussian sigma=6"), 2);
   EXPECT_EQ(kernels("flip | resize width=80 height=50 interpolation=cubic"), 1);
   EXPECT_EQ(kernels("resize width=80 height=50 interpolation=cubic | max_index"), 2);
   EXPECT_EQ(kernels("from_nv12 matrix=bt709 range=full | resize width=80 height=30"), 1);

@@ -48,6 +48,8 @@ std::vector<Case> linear() {
        .input = {.channels = 3},
        .npp = NPP_BORDERED(nppiFilterGaussAdvancedBorder_8u_C3R_Ctx, u8, u8, 3, c.upload(std::vector{.25F, .5F, .25F})),
        .tolerance = 1},
+      {.name = "gaussian_25", .steps = "gaussian sigma=4"},
+      {.name = "gaussian_37", .steps = "gaussian sigma=6"},
       {.name = "gaussian",
        .steps = "gaussian sigma=1 size=3",
        .npp = NPP_BORDERED(nppiFilterGaussBorder_8u_C1R_Ctx, u8, u8, NPP_MASK_SIZE_3_X_3),

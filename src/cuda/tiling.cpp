@@ -117,7 +117,6 @@ void tile_map(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile
 
 void tile_windows(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
   constexpr int max_halo_lanes = 8;
-  constexpr int max_band_rows = 56;
   int left = 0;
   int right = 0;
   int lead = 0;
@@ -140,6 +139,7 @@ void tile_windows(Tiling& tiling, const plan::Kernel& kernel, const Profile& pro
   // A band first fills its windows, which favours a tall one. Memory is quicker where the warps stay close together.
   const double code_per_byte =
       profile.code / tiling.unrolled_rows / std::accumulate(profile.steps.begin(), profile.steps.end(), 1);
+  const int max_band_rows = std::max(56, 4 * lead);
   tiling.band_rows = kernel.counts()
                          ? max_band_rows
                          : std::min(8 + static_cast<int>(lead * std::max(1.0, code_per_byte)), max_band_rows);

@@ -63,9 +63,17 @@ struct Separable {
   Size size() const { return {std::ssize(across), std::ssize(down)}; }
 };
 
+/// Its code grows only with its sides, so a separable window can be larger than others.
+bool fits_in_registers(Size size, int channels, Scalar real) {
+  constexpr i64 max_side = 31;
+  constexpr i64 max_held_bytes = 300;
+  return is_unrolled(size) || (std::max(size.width, size.height) <= max_side &&
+                               (size.height - 1) * channels * ir::size_of(real) <= max_held_bytes);
+}
+
 AnyExpr apply_separable(const AnyExpr& input, const Arguments& arguments, Separable kernel, const Window& window,
                         Type type) {
-  const bool unrolled = is_unrolled(window.size);
+  const bool unrolled = fits_in_registers(window.size, input.shape().channels, kernel.weighing.real);
   Draft draft = unrolled ? draft_window(arguments.step(), input, window, separable_formula)
                          : draft_resample(arguments.step(), input);
   draft.node.shape.type = type;
