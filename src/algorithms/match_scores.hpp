@@ -95,11 +95,23 @@ struct Match {
   }
 };
 
-constexpr int direct_rows = 8;
+// A GPU's neighbouring threads take neighbouring columns. A CPU takes them as the lanes of a vector.
+template <bool on_gpu>
+constexpr int direct_rows = on_gpu ? 8 : 4;
+template <bool on_gpu>
+constexpr int direct_columns = on_gpu ? 1 : 8;
 
-/// A column of scores, whose pixels slide through registers.
-template <class T, class Score, class Sum, bool products_only>
+/// A block of scores, whose pixels slide down through registers.
+template <class T, class Score, class Sum, bool products_only, bool on_gpu>
 struct MatchDirectly {
+  static constexpr int rows = direct_rows<on_gpu>;
+  static constexpr int columns = direct_columns<on_gpu>;
+  using Row = Sum[columns];
+  struct Block {
+    Row products[rows];
+    Row values[rows];
+    Row squares[rows];
+  };
   Match<T, Score> match;
 
   static Sum add_product(Sum sum, Sum a, Sum b) {
@@ -110,49 +122,52 @@ struct MatchDirectly {
     return sum + a * b;
   }
 
-  struct Column {
-    Sum products[direct_rows];
-    Sum values[direct_rows];
-    Sum squares[direct_rows];
-  };
-
-  void operator()(int x, int band, int item) const {
-    const int top = band * direct_rows;
+  void operator()(int group, int band, int item) const {
+    const int x = group * columns;
+    const int y = band * rows;
     const Plane<T>& image = match.image;
     const int left = x - match.left;
-    const int first = top - match.top;
-    Column sums{};
-    if (image.contains(left, first) &&
-        image.contains(left + match.pattern.width - 1, first + match.pattern.height + direct_rows - 2)) {
-      const Plane<T> corner = image.from(left, first, item);
-      add_up(sums, item, [&](int across, int down) { return corner(across, down, 0); });
+    const int top = y - match.top;
+    Block sums{};
+    if (image.contains(left, top) &&
+        image.contains(left + match.pattern.width + columns - 2, top + match.pattern.height + rows - 2)) {
+      const Plane<T> corner = image.from(left, top, item);
+      add_up(sums, item, [&](int across, int down, Row& row) {
+        if (on_gpu || corner.step != sizeof(T)) {
+          EACH_LANE(i, columns) row[i] = corner(across + i, down, 0);
+        } else {
+          EACH_LANE(i, columns) row[i] = (&corner(across, down, 0))[i];
+        }
+      });
     } else {
-      add_up(sums, item, [&](int across, int down) { return match.pixel(x + across, top + down, item); });
+      add_up(sums, item, [&](int across, int down, Row& row) {
+        EACH_LANE(i, columns) row[i] = match.pixel(x + across + i, y + down, item);
+      });
     }
-    UNROLLED(k, direct_rows)
-    match.put(x, top + k, item, sums.products[k],
-              {static_cast<f64>(sums.values[k]), static_cast<f64>(sums.squares[k])});
+    UNROLLED(k, rows) EACH_LANE(i, columns) {
+      const Sums window{static_cast<f64>(sums.values[k][i]), static_cast<f64>(sums.squares[k][i])};
+      match.put(x + i, y + k, item, sums.products[k][i], window);
+    }
   }
 
   template <class Read>
-  void add_up(Column& sums, int item, const Read& read) const {
-    auto& [products, values, squares] = sums;
+  void add_up(Block& sums, int item, const Read& read) const {
     const Plane<T> pattern = match.pattern.from(0, 0, item);
-    for (int across = 0; across < match.pattern.width; ++across) {
-      Sum pixels[direct_rows];
-      UNROLLED(k, direct_rows - 1) pixels[k] = read(across, k);
-      for (int first = 0; first < match.pattern.height; first += direct_rows) {
-        UNROLLED(turn, direct_rows) {
+    for (int across = 0; across < pattern.width; ++across) {
+      Row pixels[rows];
+      UNROLLED(k, rows - 1) read(across, k, pixels[k]);
+      for (int first = 0; first < pattern.height; first += rows) {
+        UNROLLED(turn, rows) {
           const int down = first + turn;
-          if (down >= match.pattern.height) break;
-          pixels[(turn + direct_rows - 1) % direct_rows] = read(across, down + direct_rows - 1);
+          if (down >= pattern.height) break;
+          read(across, down + rows - 1, pixels[(turn + rows - 1) % rows]);
           const Sum weight = pattern(across, down, 0);
-          UNROLLED(k, direct_rows) {
-            const Sum pixel = pixels[(turn + k) % direct_rows];
-            products[k] = add_product(products[k], pixel, weight);
+          UNROLLED(k, rows) EACH_LANE(i, columns) {
+            const Sum pixel = pixels[(turn + k) % rows][i];
+            sums.products[k][i] = add_product(sums.products[k][i], pixel, weight);
             if (products_only) continue;
-            values[k] += pixel;
-            squares[k] = add_product(squares[k], pixel, pixel);
+            sums.values[k][i] += pixel;
+            sums.squares[k][i] = add_product(sums.squares[k][i], pixel, pixel);
           }
         }
       }
@@ -276,7 +291,7 @@ void match_channels(Machine& machine) {
   const Size size = machine.input_shape(1).size();
   const auto sums = machine.template scratch<Sums>(static_cast<int>(size.height));
   // Sums of bytes are exact either way, so there each device takes the way that is faster on it.
-  const bool direct = size.width * size.height <= (sizeof(T) != 1 ? 256 : Machine::is_gpu ? 900 : 144);
+  const bool direct = size.width * size.height <= (sizeof(T) == 1 && Machine::is_gpu ? 900 : 256);
   TileStack spectra{{}, machine.number(tile_width_slot), machine.number(tile_height_slot)};
   Blocks<T, Score> blocks{{}, spectra, layers, machine.number(whole_slot) != 0, 0};
   for (int channel = 0; channel < machine.input_shape(0).channels; ++channel) {
@@ -290,11 +305,12 @@ void match_channels(Machine& machine) {
                                 normalized};
     machine.each(sums.width, 1, SumRows<T>{match.pattern, sums});
     machine.each(1, 1, AddRows{sums});
-    const int bands = groups_of(direct_rows, match.scores.height);
+    const int groups = groups_of(direct_columns<Machine::is_gpu>, match.scores.width);
+    const int bands = groups_of(direct_rows<Machine::is_gpu>, match.scores.height);
     if (direct && layers == 1) {
-      machine.each(match.scores.width, bands, MatchDirectly<T, Score, Sum, true>{match});
+      machine.each(groups, bands, MatchDirectly<T, Score, Sum, true, Machine::is_gpu>{match});
     } else if (direct) {
-      machine.each(match.scores.width, bands, MatchDirectly<T, Score, Sum, false>{match});
+      machine.each(groups, bands, MatchDirectly<T, Score, Sum, false, Machine::is_gpu>{match});
     } else {
       blocks.match = match;
       match_by_tiles(machine, blocks, spectra);

@@ -13,6 +13,10 @@
 #include <onepass/shape.hpp>
 #include <utility>
 #define UNROLLED(index, count) _Pragma("GCC unroll 16") for (int index = 0; (index) < (count); ++(index))
+// Unrolling would keep this loop from becoming vector code.
+#define EACH_LANE(index, count) _Pragma("GCC unroll 1") for (int index = 0; (index) < (count); ++(index))
+#else
+#define EACH_LANE UNROLLED
 #endif
 
 namespace onepass::algorithms {
