@@ -238,5 +238,13 @@ TEST_P(RegionSteps, BadInputIsRefused) {
   refused(gray, "flood_fill x=0 y=0 value=300", "a value that u8 holds");
 }
 
+TEST_P(RegionSteps, TooManyPixelsAreRefused) {
+  const Host pixel = row_of(Type::u8, {1});
+  EXPECT_THAT([&] { apply(pixel, "pad right=65535 bottom=65535 | label"); }, fails_with("at most 4000000000 pixels"));
+  for (const std::string step : {"watershed", "canny low=1 high=2", "flood_mask x=0 y=0 range=neighbour"})
+    EXPECT_THAT([&] { apply(pixel, "pad right=46340 bottom=46340 | " + step); },
+                fails_with("at most 2000000000 pixels"));
+}
+
 }  // namespace
 }  // namespace onepass::test

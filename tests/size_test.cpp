@@ -242,12 +242,7 @@ TEST_P(LargeImages, PassThroughScans) {
 }
 
 TEST_P(LargeImages, AreLabelled) {
-  constexpr i64 side_within_limit = 44'721;
-  Size size = input().size();
-  if (size.width * size.height > side_within_limit * side_within_limit) {
-    EXPECT_THAT([&] { after(array_of(input()), "label"); }, fails_with("at most 2000000000 pixels"));
-    size = {side_within_limit, side_within_limit};
-  }
+  const Size size = input().size();
   // Blocks of 2x2 with a line of zeros between them.
   const auto blocks = [](i64 count, i64 first, i64 step) {
     return list_of(count, [=](i64 k) { return k % 3 == 2 ? 0 : first + k / 3 * step; });

@@ -55,7 +55,7 @@ struct FindSinks {
         sink = greatest_int;  // an earlier pixel speaks for the flat
       }
     }
-    if (sink != greatest_int) lower_to(sinks(forest.root_at(pixel, item), item), sink);
+    if (sink != greatest_int) lower_to(sinks(static_cast<int>(forest.root_at(pixel, item)), item), sink);
   }
 };
 
@@ -70,7 +70,7 @@ struct FollowSinks {
       const int run = 32 * word + lowest_bit(roots);
       const int sink = peek(sinks(run, item));
       if (!drained && sink < 0) forest.unite(run, forest.run_at(sink & ~outlet_flag, item), item);
-      if (drained && sink >= 0) poke(sinks(forest.trees(item).root_of(run), item), sink);
+      if (drained && sink >= 0) poke(sinks(static_cast<int>(forest.trees(item).root_of(run)), item), sink);
     }
   }
 };
@@ -81,7 +81,7 @@ template <class Machine>
 void find_basins(Machine& machine) {
   const Forest forest = grow_forest(machine);
   const int words = forest.bits.width;
-  const auto sinks = machine.template scratch<int>(forest.parents.width);
+  const auto sinks = machine.template scratch<int>(32 * words);
   machine.each(words, 1, ClearSinks{forest, sinks});
   machine.each(forest.width, forest.height,
                FindSinks{forest, machine.template input<u8>(0, 0), machine.template input<u8>(0, 1), sinks});

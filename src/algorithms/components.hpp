@@ -40,14 +40,12 @@ struct PendingLinks {
 
 /// Leaves out a link where others join the same pixels: earlier ones, or for a diagonal any that is straight.
 inline PendingLinks needed_links(const Forest& forest, int word, int item, bool tops_tile) {
-  const int first = 32 * word;
-  const int above = first - forest.width;
   // Each of these starts one pixel to the left.
-  const u64 members = forest.bits_around(first, member_bit, item);
-  const u64 lefts = forest.bits_around(first, left_bit, item);
-  const u64 ups = forest.bits_around(first, up_bit, item);
-  const u64 members_above = forest.bits_around(above, member_bit, item);
-  const u64 lefts_above = forest.bits_around(above, left_bit, item);
+  const u64 members = forest.bits_around(word, 0, member_bit, item);
+  const u64 lefts = forest.bits_around(word, 0, left_bit, item);
+  const u64 ups = forest.bits_around(word, 0, up_bit, item);
+  const u64 members_above = forest.bits_around(word, -forest.width, member_bit, item);
+  const u64 lefts_above = forest.bits_around(word, -forest.width, left_bit, item);
   const u32 before = members >> 1 & members_above;
   const u32 after = members >> 1 & members_above >> 2;
   const u32 left = lefts >> 1 & members;
@@ -83,16 +81,16 @@ struct UniteInTiles {
       const u32 marks = forest.at(word, marked_bit, item);
       u32 starts = shared.starts[member] = forest.at(word, start_bit, item);
       for (int run = 32 * member; starts != 0; starts &= starts - 1, ++run)
-        trees.parent_of(run) = (first_run(starts) & marks) != 0 ? marked_root : run;
+        trees.parent_of(run) = (first_run(starts) & marks) != 0 ? static_cast<int>(marked_root) : run;
     } else if (phase == 1) {
       unite(member, word, item, shared);
     } else {
       u32 roots = 0;
       for (int k = 0, runs = bit_count(shared.starts[member]); k < runs; ++k) {
-        const int root = trees.root_of(32 * member + k);
-        if (root == 32 * member + k) roots |= 1U << k;
-        forest.trees(item).parent_of(32 * word + k) =
-            root == marked_root ? root : 32 * word_of(root >> 5) + (root & 31);
+        const u32 root = trees.root_of(32 * member + k);
+        if (root == 32U * member + k) roots |= 1U << k;
+        forest.trees(item).parent_of(32U * word + k) =
+            static_cast<int>(root == marked_root ? root : 32U * word_of(root >> 5) + (root & 31));
       }
       forest.at(word, root_bit, item) = roots;
       forest.root_counts(word, item) = bit_count(roots);
@@ -130,7 +128,7 @@ struct UniteTiles {
     PendingLinks pending{};
     UNROLLED(kind, PendingLinks::kinds) pending.bits[kind] = forest.at(word, deferred_bit + kind, item) & share;
     pending.drain(forest.width, [&](int /*kind*/, int bit, int back) {
-      forest.unite(forest.run_at(32 * word + bit, item), forest.run_at(32 * word + bit - back, item), item);
+      forest.unite(forest.run_at(32U * word + bit, item), forest.run_at(32U * word + bit - back, item), item);
     });
   }
 };
@@ -142,11 +140,11 @@ struct PaintComponents {
   Plane<int> image;
 
   void operator()(int group, int y, int item) const {
-    const int first = y * forest.width + 4 * group;
+    const u32 first = static_cast<u32>(y) * forest.width + 4 * group;
     const u32 members = forest.bits_from(first, member_bit, item) & bits_below(lesser(forest.width - 4 * group, 4));
     const u32 starts = forest.bits_from(first, start_bit, item) | 1;
     Bytes16 values{};
-    int value = 0;
+    u32 value = 0;
     UNROLLED(k, 4) {
       if ((members >> k & 1) == 0) continue;
       if ((starts >> k & 1) != 0) value = name_of(forest.root_at(first + k, item), item);
@@ -155,10 +153,10 @@ struct PaintComponents {
     store_group(image, 4 * group, y, item, values);
   }
 
-  int name_of(int root, int item) const {
-    if (names.width != 0) return names(root, item);
-    return forest.root_counts(root >> 5, item) +
-           bit_count(forest.at(root >> 5, root_bit, item) & bits_below(root & 31)) + 1;
+  u32 name_of(u32 root, int item) const {
+    if (names.width != 0) return names(static_cast<int>(root), item);
+    return static_cast<u32>(forest.root_count_at(root, item)) +
+           bit_count(forest.at(root >> 5, root_bit, item) & bits_below(static_cast<int>(root & 31))) + 1;
   }
 };
 
@@ -167,11 +165,10 @@ struct PaintComponents {
 template <class Machine>
 Forest plant_forest(Machine& machine) {
   const auto links = machine.template input<u8>(0);
-  const int pixels = links.width * links.height;
-  const int words = groups_of(32, pixels);
+  constexpr int block = Forest::Whole::block;
+  const auto words = static_cast<int>((i64{links.width} * links.height + 31) / 32);
   const Forest forest{machine.template scratch<u32>(words, forest_rows), machine.template scratch<int>(words),
-                      machine.template scratch<int>(groups_of(Forest::Whole::block, pixels) * Forest::Whole::block),
-                      links.width, links.height};
+                      machine.template scratch<int>(block, groups_of(block / 32, words)), links.width, links.height};
   machine.each(words, 1, PackLinks{links, forest});
   return forest;
 }
@@ -194,7 +191,7 @@ Forest grow_forest(Machine& machine) {
 /// With labels, if there are no `names`.
 template <class Machine>
 void paint_components(Machine& machine, const Forest& forest, const Plane<int>& names = {}) {
-  if (names.width == 0) sum_before(machine, forest.root_counts);
+  if (names.width == 0) sum_before(machine, forest.root_counts, ~0U);
   machine.each(groups_of(4, forest.width), forest.height,
                PaintComponents{forest, names, machine.template output<int>(0)});
 }

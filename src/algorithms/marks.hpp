@@ -17,7 +17,7 @@ struct GrowMarks {
 
   void operator()(int word, int /*y*/, int item) const {
     u64 marks = 0;
-    UNROLLED(k, 3) marks |= forest.bits_around(32 * word + (k - 1) * forest.width, from, item);
+    UNROLLED(k, 3) marks |= forest.bits_around(word, (k - 1) * forest.width, from, item);
     const u32 left = forest.at(word, left_bit, item);
     const u32 members = forest.at(word, member_bit, item) & ~(drops ? forest.at(word, from, item) : 0);
     // The diagonal links are missing just at the ends of rows.

@@ -7,9 +7,6 @@
 
 namespace onepass::algorithms {
 
-/// Saturates, so that a count which is too large for any capacity still shows as one.
-inline int add_counts(int a, int b) { return static_cast<int>(lesser(static_cast<u32>(a) + b, u32{greatest_int})); }
-
 struct SumCounts {
   static constexpr int phases = 3;
   static constexpr int per_member = 8;
@@ -24,6 +21,10 @@ struct SumCounts {
   /// sum before each.
   Plane<int> sums;
   bool spread;
+  /// Sums stop here, so that a count which is too large for any capacity still shows as one.
+  u32 limit;
+
+  int add_counts(u32 a, u32 b) const { return static_cast<int>(a + lesser(b, limit - a)); }
 
   void operator()(int phase, int member, int team, int item, Shared& shared) const {
     const int first = (team * team_size + member) * per_member;
@@ -55,14 +56,14 @@ struct SumCounts {
 #ifndef __CUDACC_RTC__
 /// Replaces each count with the sum of those before it, and gives the total.
 template <class Machine>
-Plane<int> sum_before(Machine& machine, const Plane<int>& counts) {
+Plane<int> sum_before(Machine& machine, const Plane<int>& counts, u32 limit = greatest_int) {
   const auto sums = machine.template scratch<int>(groups_of(team_size * SumCounts::per_member, counts.width));
   Plane<int> total = sums;
   if (sums.width > 1) {
-    machine.each_team(sums.width, SumCounts{counts, sums, false});
-    total = sum_before(machine, sums);
+    machine.each_team(sums.width, SumCounts{counts, sums, false, limit});
+    total = sum_before(machine, sums, limit);
   }
-  machine.each_team(sums.width, SumCounts{counts, sums, true});
+  machine.each_team(sums.width, SumCounts{counts, sums, true, limit});
   return total;
 }
 #endif

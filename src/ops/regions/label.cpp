@@ -16,6 +16,7 @@ Pixel equal_links(Scope& scope) {
 }
 
 AnyExpr label(const AnyExpr& input, const Arguments& arguments) {
+  require_indexable(input.shape(), max_labelled_pixels);
   Draft links = draft_links(arguments.step(), input,
                             arguments.choice<bool>("background") ? equal_links<true> : equal_links<false>);
   return run_algorithm(arguments.step(), "label_components", {links.finish(connectivity_of(arguments))}, {},

@@ -6,10 +6,9 @@
 
 namespace onepass::ops {
 
-void require_indexable(const Shape& shape) {
+void require_indexable(const Shape& shape, i64 max_pixels) {
   require_image(shape);
-  if (shape.width * shape.height > max_indexed_pixels)
-    fail("expected at most {} pixels, got {}", max_indexed_pixels, to_string(shape));
+  if (shape.width * shape.height > max_pixels) fail("expected at most {} pixels, got {}", max_pixels, to_string(shape));
 }
 
 void require_one_channel(const Shape& shape) {
@@ -72,7 +71,6 @@ Draft draft_neighbourhood(std::string_view step, const AnyExpr& input, Size size
 }
 
 Draft draft_links(std::string_view step, const AnyExpr& input, graph::Formula formula) {
-  require_indexable(input.shape());
   Draft draft = draft_neighbourhood(step, input, {3, 2}, formula);
   draft.node.shape = image_for(input, Type::u8);
   return draft;

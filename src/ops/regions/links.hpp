@@ -8,12 +8,14 @@
 
 namespace onepass::ops {
 
-/// Raster indices and labels are i32.
+/// Raster indices are i32.
 inline constexpr i64 max_indexed_pixels = 2'000'000'000;
+/// `label` gives out no indices, and keeps its own as u32.
+inline constexpr i64 max_labelled_pixels = 4'000'000'000;
 inline constexpr i64 max_capacity = i64{1} << 28;
 inline constexpr Parameter connectivity_parameter{"connectivity", "4 or 8 neighbours", "8"};
 
-void require_indexable(const Shape& shape);
+void require_indexable(const Shape& shape, i64 max_pixels = max_indexed_pixels);
 void require_one_channel(const Shape& shape);
 u8 connectivity_of(const Arguments& arguments);
 

@@ -46,6 +46,7 @@ Pixel flow_links(Scope& scope) {
 
 /// Each pixel's label, or the raster index of its basin's minimum.
 AnyExpr basins(const AnyExpr& input, const Arguments& arguments, bool by_minima) {
+  require_indexable(input.shape());
   require_one_channel(input.shape());
   const u8 connectivity = connectivity_of(arguments);
   Draft draft = draft_window({}, input, {3, 3}, flow_formula);
