@@ -1,5 +1,5 @@
 #include "algorithms/hough_votes.hpp"
-#include "algorithms/match_scores.hpp"
+#include "algorithms/match_template.hpp"
 #include "cpu/algorithms/passes_machine.hpp"
 
 namespace onepass::cpu {

@@ -11,7 +11,9 @@
 #include "texts/forest.hpp"
 #include "texts/hough_votes.hpp"
 #include "texts/marks.hpp"
+#include "texts/match_directly.hpp"
 #include "texts/match_scores.hpp"
+#include "texts/match_tiles.hpp"
 #include "texts/nearest_sites.hpp"
 #include "texts/outlines.hpp"
 #include "texts/pass_kernels.hpp"
@@ -23,10 +25,10 @@
 namespace onepass::cuda {
 
 Entry PassMachine::entry_for(const std::type_info& pass, const std::string& definitions) {
-  static const std::string& text =
-      *new std::string(std::string(texts::passes) + texts::prefix_counts + texts::forest + texts::components +
-                       texts::marks + texts::basins + texts::region_totals + texts::nearest_sites + texts::outlines +
-                       texts::hough_votes + texts::tile_fourier + texts::match_scores + texts::pass_kernels);
+  static const std::string& text = *new std::string(
+      std::string(texts::passes) + texts::prefix_counts + texts::forest + texts::components + texts::marks +
+      texts::basins + texts::region_totals + texts::nearest_sites + texts::outlines + texts::hough_votes +
+      texts::tile_fourier + texts::match_scores + texts::match_directly + texts::match_tiles + texts::pass_kernels);
   const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(pass.name(), nullptr, nullptr, nullptr),
                                                     std::free);
   if (!name) throw std::bad_alloc();

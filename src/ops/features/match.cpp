@@ -3,7 +3,7 @@
 #include <numbers>
 #include <onepass/steps/features.hpp>
 
-#include "algorithms/match_scores.hpp"
+#include "algorithms/match_template.hpp"
 #include "base/math.hpp"
 #include "ops/families.hpp"
 #include "ops/filter/window.hpp"
