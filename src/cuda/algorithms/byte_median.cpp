@@ -1,11 +1,11 @@
 // Large medians of 8-bit images.
 #include "texts/byte_median.hpp"
 
-#include "algorithms/median_walk.hpp"
 #include "algorithms/slide_rules.hpp"
 #include "base/element.hpp"
 #include "base/math.hpp"
 #include "cuda/algorithms/filter_text.hpp"
+#include "cuda/kernels/median_walk.hpp"
 #include "texts/median_walk.hpp"
 
 namespace onepass::cuda {
