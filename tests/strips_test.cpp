@@ -241,8 +241,53 @@ TEST_P(Strips, StepsThatAGpuStoresGiveTheSame) {
   EXPECT_EQ(kernels("from_nv12 matrix=bt709 range=full | resize width=80 height=30"), 1);
 }
 
+TEST_P(Strips, OnePassTakesStripsLongerThanItsRows) {
+  const Shape shape = image_shape(Type::u8, 1, {1000, 111});
+  const Host a = random_host(shape, 1);
+  const Host b = random_host(shape, 2);
+  const Host white = make_host(shape, [](i64, i64, int) { return 255; });
+  EXPECT_TRUE(same(apply(a, "minimum value=@b", {{"b", b}}),
+                   make_host(shape, [&](i64 x, i64 y, int) { return std::min(a.at(x, y), b.at(x, y)); })));
+  EXPECT_TRUE(same(apply(a, "merge second=@b third=@a", {{"a", a}, {"b", b}}),
+                   make_host(image_shape(Type::u8, 3, {1000, 111}),
+                             [&](i64 x, i64 y, int c) { return (c == 1 ? b : a).at(x, y); })));
+  EXPECT_EQ(apply(white, "dot other=@white", {{"white", white}}).values[0], 255.0L * 255 * 1000 * 111);
+}
+
+TEST_P(Strips, RealsRoundAndSaturateInAnyLane) {
+  const std::vector<Number> awkward{not_a_number, infinity, -infinity, 3e9, -3e9,  40000, -40000,
+                                    300,          -1,       0.5,       1.5, 254.5, -2.5};
+  const auto value = [&](i64 x, i64, int) -> Number { return x % 2 == 0 ? awkward[x / 2 % awkward.size()] : x % 251; };
+  const Host input = make_host(image_shape(Type::f32, 1, {1111, 1}), value);
+  for (const Type type : {Type::u8, Type::i8, Type::u16, Type::i16}) {
+    const auto nearest = [&](i64 x, i64, int) { return std::isnan(input.at(x, 0)) ? 0 : stored(type, input.at(x, 0)); };
+    EXPECT_TRUE(same(apply(input, fmt::format("convert type={}", name_of(type))),
+                     make_host(image_shape(type, 1, {1111, 1}), nearest)))
+        << name_of(type);
+  }
+}
+
+TEST_P(Strips, ColumnsThatSlideWithTheRowKeepTheirPicks) {
+  for (const i64 width : {200, 600, 2100}) {
+    constexpr i64 height = 12;
+    const Host frame = random_host(image_shape(Type::u8, 1, {width, height * 3 / 2}));
+    const auto sample = [&](i64 x, i64 y, int c) {
+      const i64 chroma = width * height + ((c - 1) * (height / 2) + y / 2) * (width / 2) + x / 2;
+      return c == 0 ? frame.at(x, y) : frame.values.at(chroma);
+    };
+    EXPECT_TRUE(same(apply(frame, "from_yuv format=i420 matrix=custom coefficients=[[1,0,0,0],[0,1,0,0],[0,0,1,0]]"),
+                     make_host(image_shape(Type::u8, 3, {width, height}), sample)))
+        << width;
+  }
+}
+
+TEST_P(Strips, PixelsAreTransposedInBlocks) {
+  for (const Host& input : hosts({75, 70}))
+    expect_moved(input, "transpose", {70, 75}, [&](i64 x, i64 y, int c) { return input.at(y, x, c); });
+}
+
 TEST_P(Strips, SumsOfTheLargestTermsStayExact) {
-  constexpr i64 length = 3 * 4096 + 1;
+  constexpr i64 length = 32768 + 3 * 4096 + 1;
   for (const Type type : {Type::u8, Type::i8, Type::u16, Type::i16}) {
     const Number value = type == Type::u8 ? 255 : type == Type::i8 ? -128 : type == Type::u16 ? 65535 : -32768;
     const Host input = make_host(image_shape(type, 1, {length, 1}), [&](i64, i64, int) { return value; });

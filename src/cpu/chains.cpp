@@ -28,7 +28,8 @@ class Chainer {
     std::set<int> ready;
     for (int k = 0; k < std::ssize(steps_); ++k) {
       const Step& step = steps_[k];
-      for (const Id arg : {step.args[0], step.args[1], step.args[2], step.guard}) {
+      const Id slide = step.fetch < 0 ? none : code_.fetches[step.fetch].slide;
+      for (const Id arg : {step.args[0], step.args[1], step.args[2], step.guard, slide}) {
         if (arg == none || !made_here[row_of(arg)]) continue;
         waiters[row_of(arg)].push_back(k);
         ++missing[k];
@@ -65,8 +66,8 @@ class Chainer {
     for (Step& step : code_.per_row) {
       if (step.links.empty()) continue;
       std::erase_if(step.links, [&](const Link& link) {
-        return link.kernel == kernels_.find_identity(ir::Scalar::i32) && link.start.value == none &&
-               link.result.value == none;
+        return link.kernel == kernels_.find_identity(step.lane_bytes == 8 ? ir::Scalar::i64 : ir::Scalar::i32) &&
+               link.start.value == none && link.result.value == none;
       });
       step.links.push_back({kernels_.end});
       join_taps(step.links);
@@ -102,6 +103,11 @@ class Chainer {
     Link link{.start = {step.args[held]}, .result = {step.id}};
     if (step.args[held] == none || widened_[step.args[held]]) return link;
     const ir::Scalar from = program_[first].type;
+    if (instruction.op == Op::cast && from != instruction.type &&
+        std::max(size_of(from), size_of(instruction.type)) > 4) {
+      if (size_of(from) != 4 || is_real(from) != is_real(instruction.type) || !code_.is_wide(first)) return link;
+      return {kernels_.find_load(Source::words, instruction.type), {}, {{{first}}}, link.result};
+    }
     if (instruction.op == Op::cast && size_of(from) > size_of(instruction.type)) {
       link.kernel = kernels_.find_narrowing(from, instruction.type);
     } else if (instruction.op == Op::cast && is_narrow(from) && from != instruction.type) {
@@ -138,7 +144,7 @@ class Chainer {
     const ir::Instruction& instruction = program_[step.id];
     if (!step.wide || instruction.op <= Op::lookup) return 0;
     const int bytes = std::max(size_of(instruction.type), size_of(program_[step.args[0]].type));
-    return bytes <= 4 && best_link(step).kernel != nullptr ? bytes : 0;
+    return bytes <= 8 && best_link(step).kernel != nullptr ? bytes : 0;
   }
 
   bool extends_chain(int k) const {
@@ -190,12 +196,21 @@ class Chainer {
     held_ = kept;
   }
 
-  /// Whether `link` reads the same input of a window as `first`, a few lanes on.
+  /// The row that a window's input or a loop's tap lies in, and from which lane on. An input's row counts as negative.
+  std::pair<int, int> origin_of(Id value) const {
+    if (program_[value].op == Op::input) return {-1 - program_[value].imm[0], program_[value].imm[1]};
+    for (const Fetch& fetch : code_.fetches) {
+      const auto tap = std::ranges::find(fetch.taps, value, &Fetch::Tap::id);
+      if (tap != fetch.taps.end()) return {tap->row, tap->lanes_on};
+    }
+    return {value, 0};
+  }
+
+  /// Whether `link` reads the same row as `first`, a few lanes on.
   bool is_shift_of(const Link& link, const Link& first) const {
-    const ir::Instruction& own = program_[link.operands[0].value];
-    const ir::Instruction& base = program_[first.operands[0].value];
-    return own.op == Op::input && base.op == Op::input && own.imm[0] == base.imm[0] && own.imm[1] > base.imm[1] &&
-           own.imm[1] - base.imm[1] <= max_tap_shift;
+    const auto [row, lane] = origin_of(link.operands[0].value);
+    const auto [first_row, first_lane] = origin_of(first.operands[0].value);
+    return row == first_row && lane > first_lane && lane - first_lane <= max_tap_shift;
   }
 
   void join_taps(std::vector<Link>& links) const {

@@ -80,7 +80,19 @@ class Scheduler {
  private:
   /// A map's direct loads know their place without a row that holds it.
   bool needs_no_row(Id id) const {
-    return kernel_.skeleton == plan::Skeleton::map && ir::only_addresses_direct_loads(program_, id);
+    return slides(id) || (kernel_.skeleton == plan::Skeleton::map && ir::only_addresses_direct_loads(program_, id));
+  }
+
+  /// Whether a value only gives the columns of loads from one row, and is a strip's columns plus a number for that row.
+  /// The columns are then looked at once, rather than in each row.
+  bool slides(Id id) const {
+    const auto [a, b, c] = program_[id].args;
+    const auto reads_one_row = [&](Id user) {
+      return user != none && program_[user].op == Op::load && !code_.is_wide(program_[user].args[1]) &&
+             !code_.is_wide(program_[user].args[2]);
+    };
+    return program_[id].op == Op::add && program_[a].varies == ir::by_column && program_[b].varies == ir::by_row &&
+           guards_[id] == none && std::ranges::all_of(users_[id], reads_one_row);
   }
 
   RowOp kernel_for(Id id) const {
@@ -140,6 +152,11 @@ class Scheduler {
     if (added) {
       code_.fetches.emplace_back(kernel_, program_, id);
       add_step(id, nullptr, entry->second);
+      if (slides(load.args[0])) {
+        code_.per_row.back().args[0] = program_[load.args[0]].args[0];
+        code_.fetches.back().slide = program_[load.args[0]].args[1];
+        code_.fetches.back().keeps_columns = true;
+      }
     }
     Fetch& fetch = code_.fetches[entry->second];
     fetch.values[channel] = value;

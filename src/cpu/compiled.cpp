@@ -80,7 +80,8 @@ std::vector<ir::Program> narrowed_stages(const plan::Kernel& kernel, std::vector
 
 int choose_strip(const plan::Kernel& kernel, const std::vector<Code>& stages) {
   // The order of a float sum must not depend on what was fused.
-  if (kernel.sums_floats() || kernel.skeleton == plan::Skeleton::resample) return strip_lanes;
+  if (kernel.sums_floats()) return strip_lanes;
+  if (kernel.skeleton == plan::Skeleton::resample) return 2 * strip_lanes;
   const auto bytes_of = [](const Format& format) { return size_of(format.type) * format.channels; };
   i64 row_bytes = 0;
   i64 pixel_bytes = 0;
@@ -91,6 +92,33 @@ int choose_strip(const plan::Kernel& kernel, const std::vector<Code>& stages) {
   int strip = max_strip_lanes;
   while (strip > strip_lanes && (strip * row_bytes > row_budget || strip * pixel_bytes > budget)) strip /= 2;
   return strip;
+}
+
+bool passes_once_without_rows(const Compiled& compiled) {
+  const plan::Kernel& kernel = *compiled.kernel;
+  const Code& code = compiled.stages[0];
+  if (kernel.skeleton != plan::Skeleton::map || kernel.histogram || kernel.sums_floats() || !code.per_strip.empty() ||
+      !std::ranges::all_of(compiled.writers, &Writer::is_plain)) {
+    return false;
+  }
+  std::vector<bool> has_place = code.local;
+  for (const plan::Store& store : kernel.stores) {
+    const Access result(kernel, store.buffer);
+    for (int c = 0; c < result.format.channels && !result.is_interleaved(); ++c)
+      has_place[code.program.outputs[store.first_output + c]] = true;
+  }
+  const auto is_placed = [&](const Place& place) { return place.value == ir::none || has_place[place.value]; };
+  std::size_t passes = kernel.accumulators.size();
+  for (const Step& step : code.per_row) {
+    if (!step.wide) continue;
+    const bool borrows = step.fetch >= 0 && code.fetches[step.fetch].straight && code.fetches[step.fetch].as_stored;
+    if (step.guard != ir::none || (!borrows && step.links.empty())) return false;
+    for (const Link& link : step.links) {
+      if (!is_placed(link.result) || !is_placed(link.other_result)) return false;
+    }
+    passes += borrows ? 0 : 1;
+  }
+  return passes <= 1;
 }
 
 }  // namespace
@@ -104,6 +132,7 @@ Compiled::Compiled(std::shared_ptr<const plan::Kernel> source)
   programs.back() = with_writers(*kernel, kernel->stores, std::move(programs.back()), writers);
   for (const ir::Program& program : programs) stages.emplace_back(program, *kernel);
   strip = choose_strip(*kernel, stages);
+  needs_no_rows = passes_once_without_rows(*this);
   if (auto form = elementwise_form(*kernel))
     elementwise = std::make_unique<const Compiled>(std::make_shared<const plan::Kernel>(std::move(*form)));
   const ir::Program& last = stages.back().program;

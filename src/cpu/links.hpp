@@ -22,6 +22,8 @@ enum class Source : std::uint8_t {
   /// A narrow row, widened on the way.
   bytes,
   shorts,
+  /// An i32 or an f32, for an i64 or an f64.
+  words,
 };
 
 struct Place {

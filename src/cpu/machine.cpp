@@ -58,6 +58,8 @@ void Machine::run_row(i64 y, std::span<void* const> inputs, int origin) {
 void Machine::redirect(int output, void* memory) {
   const Id id = code_.program.outputs[output];
   rows_[id] = memory != nullptr ? memory : own_row(id);
+  if (lanes_ == long_strip_lanes)
+    prefetcher_.accompany(static_cast<std::byte*>(memory), ir::size_of(code_.program[id].type));
 }
 
 bool Machine::any_lane(Id condition) const {
@@ -129,6 +131,7 @@ void Machine::fetch(const Step& step, int lanes) {
     if (id == ir::none) continue;
     if (may_lend) rows_[id] = lends ? first + c * view.strides.plane : own_row(id);
     rows[c] = rows_[id];
+    if (lanes == long_strip_lanes) prefetcher_.accompany(first + c * view.strides.plane, fetch.pixel_bytes);
   }
   if (fetch.shifted) {
     const ir::Instruction& fold = code_.program[step.args[0]];
@@ -136,6 +139,9 @@ void Machine::fetch(const Step& step, int lanes) {
     return reader.read_shifted(fetch.address(view, 0, coordinates(1)[0], coordinates(2)[0]), operand(0) + fetch.offset,
                                operand(1), fold.imm[0], rows, lanes + fetch.reach);
   }
+  if (!step.wide)
+    return reader.read_repeated(fetch.address(view, coordinates(0)[0], coordinates(1)[0], coordinates(2)[0]), rows);
+  if (fetch.slide != ir::none) reader.slide_to(*static_cast<const i32*>(rows_[fetch.slide]));
   if (!fetch.straight) return reader.read({coordinates(0), coordinates(1), coordinates(2)}, rows, lanes);
   if (!lends) reader.read_run(first, rows, lanes);
 }

@@ -1,5 +1,4 @@
 // The map and loop skeletons.
-#include <algorithm>
 #include <cstring>
 
 #include "cpu/worker.hpp"
@@ -10,8 +9,8 @@ void run_map(Worker& worker, const Tile& tile) {
   const auto [left, top, width, height] = tile.rect;
   Machine& machine = worker.stage(0);
   for (i64 y = top; y < top + height; ++y) {
-    for (i64 x = left; x < left + width; x += worker.strip()) {
-      machine.begin_strip(x, static_cast<int>(std::min<i64>(worker.strip(), left + width - x)));
+    for (i64 x = left; x < left + width; x += machine.lanes()) {
+      machine.begin_strip(x, worker.strip(left + width - x));
       worker.aim(x, y);
       machine.run_row(y);
       worker.emit(x, y);

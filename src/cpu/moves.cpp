@@ -74,6 +74,11 @@ void Mover::move(const Rect& rect, i64 item) {
   };
   machine_.begin_item(item);
   if (machine_.begin_strip(rect.x, count)) reader_.begin_strip();
+  const auto varies = [&](Output k) { return code.program[code.program.outputs[k]].varies; };
+  if (outputs.size() == kept_output && varies(x_output) == ir::by_row && varies(y_output) == ir::by_column &&
+      varies(item_output) == ir::uniform) {
+    return move_turned(rect, item);
+  }
   for (i64 y = rect.y; y < rect.y + rect.height; ++y) {
     machine_.run_row(y);
     std::byte* run = moves_.result.address(view_, rect.x, y, item);
@@ -94,6 +99,41 @@ void Mover::move(const Rect& rect, i64 item) {
       const i64 last = next(first, 1);
       paint(run, first, last);
       first = next(last, 0);
+    }
+  }
+}
+
+/// Each row reads down a column, and its neighbours read the same cache lines. In small blocks they find those in L1.
+void Mover::move_turned(const Rect& rect, i64 item) {
+  constexpr int block_side = 32;
+  const device::View& source = reader_.view();
+  const auto output = [&](Output k) { return static_cast<const i32*>(machine_.outputs()[k]); };
+  const i64 block_bytes = i64{block_side} * moves_.result.pixel_bytes;
+  for (i64 top = rect.y; top < rect.y + rect.height; top += block_side) {
+    const i64 height = std::min<i64>(block_side, rect.y + rect.height - top);
+    std::array<i32, block_side> columns{};
+    for (i64 row = 0; row < height; ++row) {
+      machine_.run_row(top + row);
+      columns[row] = *output(x_output);
+    }
+    const i64 left = std::min(columns[0], columns[height - 1]);
+    for (i64 plane = 0; plane < plane_count(moves_.result.format); ++plane) {
+      const std::byte* base = source.data + plane * source.strides.plane;
+      const std::byte* corner =
+          moves_.source.address(source, left, 0, *output(item_output)) + plane * source.strides.plane;
+      for (int first = 0; first < rect.width; first += block_side) {
+        const auto last = static_cast<int>(std::min<i64>(first + block_side, rect.width));
+        for (i64 row = 0; row < height; ++row) {
+          std::byte* run = moves_.result.address(view_, rect.x, top + row, item) + plane * view_.strides.plane;
+          if (last + row < rect.width) {
+            // A row of the next block, on each side.
+            Prefetcher::request_now(corner + output(y_output)[last + row] * source.strides.row, block_bytes);
+            Prefetcher::request_now(run + i64{last} * moves_.result.pixel_bytes, block_bytes);
+          }
+          const Places at{{&columns[row], false}, {output(y_output), true}, {output(item_output), false}};
+          moves_.source.gather(run, base, source.strides, at, first, last, columns[row] + 1 < source.size.width);
+        }
+      }
     }
   }
 }

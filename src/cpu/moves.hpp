@@ -28,6 +28,7 @@ class Mover {
   void move(const Rect& rect, i64 item);
 
  private:
+  void move_turned(const Rect& rect, i64 item);
   void spread_colour(i64 item);
   void paint(std::byte* run, i64 first, i64 last) const;
 

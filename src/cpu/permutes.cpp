@@ -156,6 +156,8 @@ ONEPASS_VBMI void gather_near(void* words, const std::byte* image, const i32* co
                               WordLayout layout, int count, GatherWords anywhere) {
   constexpr int lanes = vector_bytes / sizeof(i32);
   constexpr int max_rows = 6;
+  constexpr int run_lead = 512;
+  const __m512i run = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   // It never shrinks, since a count that varies would be mispredicted.
   int rows = 1;
   int done = 0;
@@ -166,6 +168,17 @@ ONEPASS_VBMI void gather_near(void* words, const std::byte* image, const i32* co
   for (int i = 0; i + lanes <= count; i += lanes) {
     const i32* x = columns + i;
     const i32* y = rows_of_lanes + i;
+    if (layout.pixel == sizeof(i32) && y[0] == y[lanes - 1] &&
+        _mm512_cmpneq_epi32_mask(_mm512_loadu_si512(x), _mm512_add_epi32(run, _mm512_set1_epi32(*x))) == 0 &&
+        _mm512_cmpneq_epi32_mask(_mm512_loadu_si512(y), _mm512_set1_epi32(*y)) == 0) {
+      const std::byte* first = image + i64{*y} * layout.row + i64{*x} * layout.pixel;
+      fall_back(i);
+      _mm512_storeu_si512(static_cast<i32*>(words) + i, _mm512_loadu_si512(first));
+      // A run mostly goes on in a later call.
+      __builtin_prefetch(first + run_lead);
+      done = i + lanes;
+      continue;
+    }
     const i32 left = std::min(x[0], x[lanes - 1]);
     const i32 top = std::min(y[0], y[lanes - 1]);
     const i32 own_rows = std::max(y[0], y[lanes - 1]) - top + 1;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <onepass/element.hpp>
+#include <span>
 #include <utility>
 
 #include "base/cache_line.hpp"
@@ -31,9 +32,14 @@ class Prefetcher {
     const bool adjoins = step - trail.bytes <= small_gap;
     const std::uintptr_t lead = adjoins ? std::max(2 * step, trail.lead) : 2 * step;
     trail = {address, static_cast<std::uintptr_t>(bytes), adjoins ? lead : 0};
-    for (int plane = 0; step != 0 && plane < planes && end_ - next_ < ranges_.size(); ++plane) {
+    if (step != 0) expect(address + lead, bytes, planes, plane_step);
+  }
+
+  /// Notes a run that is needed soon.
+  void expect(std::uintptr_t address, i64 bytes, int planes, i64 plane_step) {
+    for (int plane = 0; plane < planes && end_ - next_ < ranges_.size(); ++plane) {
       const i64 lines = ceil_div(bytes, cache_line_bytes);
-      ranges_[end_++ % ranges_.size()] = {address + lead + plane * plane_step, lines};
+      ranges_[end_++ % ranges_.size()] = {address + plane * plane_step, lines};
       waiting_ += lines;
     }
   }
@@ -44,10 +50,7 @@ class Prefetcher {
     for (i64 quota = share_; quota > 0 && next_ != end_;) {
       auto& [address, lines] = ranges_[next_ % ranges_.size()];
       const i64 count = std::min(quota, lines);
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): the guess may lie outside any array
-      const auto* first = reinterpret_cast<const char*>(address);
-#pragma GCC unroll 4
-      for (i64 line = 0; line < count; ++line) __builtin_prefetch(first + line * cache_line_bytes);
+      request(address, count);
       address += count * cache_line_bytes;
       quota -= count;
       lines -= count;
@@ -55,8 +58,28 @@ class Prefetcher {
     }
   }
 
+  [[gnu::always_inline]] static void request_now(const std::byte* run, i64 bytes) {
+    request(reinterpret_cast<std::uintptr_t>(run), bytes / cache_line_bytes + 1);
+  }
+
+  /// Notes a run that is too long to request before its turn. A chain keeps a little ahead within it.
+  void accompany(const std::byte* run, i64 lane_bytes) {
+    if (long_count_ < long_runs_.size()) long_runs_[long_count_++] = {run, lane_bytes};
+  }
+
+  [[gnu::always_inline]] void keep_ahead_of(i64 lane, i64 lanes) const {
+    constexpr i64 lead = 4096;
+    for (const auto [run, lane_bytes] : std::span(long_runs_).first(long_count_)) {
+      const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(run) + lane * lane_bytes + lead;
+      request(first, lanes * lane_bytes / cache_line_bytes);
+    }
+  }
+
   /// The next row is taken to be like this one.
-  void end_row() { share_ = static_cast<int>(std::exchange(waiting_, 0)) / std::max(std::exchange(ticks_, 0), 1) + 1; }
+  void end_row() {
+    share_ = static_cast<int>(std::exchange(waiting_, 0)) / std::max(std::exchange(ticks_, 0), 1) + 1;
+    long_count_ = 0;
+  }
 
  private:
   struct Range {
@@ -64,6 +87,21 @@ class Prefetcher {
     i64 lines;
   };
 
+  struct LongRun {
+    const std::byte* first;
+    i64 lane_bytes;
+  };
+
+  /// GCC takes a function that only prefetches to do nothing, and drops calls to it.
+  [[gnu::always_inline]] static void request(std::uintptr_t address, i64 lines) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the guess may lie outside any array
+    const auto* first = reinterpret_cast<const char*>(address);
+#pragma GCC unroll 4
+    for (i64 line = 0; line < lines; ++line) __builtin_prefetch(first + line * cache_line_bytes);
+  }
+
+  std::array<LongRun, 8> long_runs_{};
+  std::size_t long_count_ = 0;
   std::array<Range, 32> ranges_{};
   std::size_t next_ = 0;
   std::size_t end_ = 0;

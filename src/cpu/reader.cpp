@@ -12,6 +12,7 @@ namespace onepass::cpu {
 Fetch::Fetch(const plan::Kernel& kernel, const ir::Program& program, ir::Id load)
     : Access(kernel, program[load].imm[0]),
       direct(kernel.skeleton == plan::Skeleton::map && ir::is_direct(program, load)),
+      in_loop(kernel.skeleton == plan::Skeleton::loop),
       straight(program[program[load].args[0]].op == ir::Op::x &&
                ((program[program[load].args[1]].varies | program[program[load].args[2]].varies) & ir::by_column) == 0),
       shifted(is_shifted(program[load])),
@@ -25,10 +26,22 @@ Reader::Reader(const Fetch& fetch, const device::View& view, PixelScratch& scrat
     last_word_ = static_cast<i32>(bytes - 4);
 }
 
+void Reader::slide_to(i64 column) {
+  view_.data = fetch_.address(view_, column - slide_, 0, 0);
+  view_.size.width -= column - slide_;
+  slide_ = column;
+}
+
 std::byte* Reader::approach(i64 x, i64 y, i64 item, i64 count) {
   std::byte* first = fetch_.address(view_, x, y, item);
-  scratch_.prefetcher.follow(trail_, first, count * fetch_.pixel_bytes, plane_count(fetch_.format),
-                             view_.strides.plane);
+  const i64 bytes = count * fetch_.pixel_bytes;
+  if (fetch_.in_loop && fetch_.straight) {
+    // Its turns jump back and forth, but each moves on by a row.
+    scratch_.prefetcher.expect(reinterpret_cast<std::uintptr_t>(first) + view_.strides.row, bytes,
+                               plane_count(fetch_.format), view_.strides.plane);
+  } else if (count < long_strip_lanes) {
+    scratch_.prefetcher.follow(trail_, first, bytes, plane_count(fetch_.format), view_.strides.plane);
+  }
   return first;
 }
 
@@ -69,6 +82,22 @@ void Reader::read_run(const std::byte* first, const Rows& rows, int count) {
   }
 }
 
+void Reader::read_repeated(const std::byte* pixel, const Rows& rows) {
+  read_run(pixel, rows, 1);
+  for (int c = 0; c < fetch_.format.channels; ++c) {
+    auto* block = static_cast<std::byte*>(rows[c]);
+    const int bytes = fetch_.lane_bytes[c];
+    if (block == nullptr) continue;
+    if (bytes == sizeof(i32)) {
+      i32 bits = 0;
+      std::memcpy(&bits, block, sizeof(bits));
+      fetch_.repeat(static_cast<i32*>(rows[c]), bits);
+    } else {
+      for (i64 lane = 1; lane < block_lanes; ++lane) copy_element(block + lane * bytes, block, bytes);
+    }
+  }
+}
+
 template <class Address>
 void Reader::read_around_run(const Address& pixel, int begin, int end, const Rows& rows, int count) {
   const auto from = [&](i64 lane) {
@@ -98,12 +127,15 @@ const Reader::Columns& Reader::survey(const Places& at, int count, int picked_by
   if (!lasts) return columns;
   const bool is_second_use = columns.uses == 1;
   columns.uses = std::min(columns.uses + 1, 2);
-  if (is_second_use && fetch_.permutes != nullptr && fetch_.format.channels <= 4 && !columns.is_nearly_run(count)) {
-    columns.picks =
-        plan_picks({at.x.values, static_cast<std::size_t>(count)}, view_.size.width, fetch_.pixel_bytes, picked_bytes);
+  const i64 span = columns.highest - columns.lowest + 1;
+  // Once columns slide, nothing may lie on either side of them.
+  const bool slides = fetch_.slide != ir::none;
+  if (is_second_use && fetch_.permutes != nullptr && fetch_.format.channels <= 4 && !columns.is_nearly_run(count) &&
+      (!slides || span * fetch_.pixel_bytes >= Pick::window_bytes)) {
+    const i64 width = slides ? columns.highest + 1 : view_.size.width;
+    columns.picks = plan_picks({at.x.values, static_cast<std::size_t>(count)}, width, fetch_.pixel_bytes, picked_bytes);
   }
-  if (const i64 span = columns.highest - columns.lowest + 1; span * fetch_.pixel_bytes <= i64{count} * cache_line_bytes)
-    approach(columns.lowest, at.y[0], at.item[0], span);
+  if (span * fetch_.pixel_bytes <= i64{count} * cache_line_bytes) approach(columns.lowest, at.y[0], at.item[0], span);
   return columns;
 }
 

@@ -12,6 +12,7 @@ struct Fetch : Access {
 
   /// Reads the strip's own columns, without computing them.
   bool direct;
+  bool in_loop;
   /// Reads those columns of any one row.
   bool straight;
   /// Reads consecutive columns, which a border folds.
@@ -27,6 +28,8 @@ struct Fetch : Access {
   int reach = 0;
   /// Whether each row of a strip reads the same columns.
   bool keeps_columns;
+  /// If the columns are those of the step plus a number for each row: that number.
+  ir::Id slide = ir::none;
   std::array<ir::Id, max_parts> values{ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none, ir::none};
   std::array<int, max_parts> lane_bytes{};
   std::array<Convert, max_parts> decode{};
@@ -36,6 +39,7 @@ struct Fetch : Access {
   bool as_stored = !is_interleaved();
 
   Split split = is_interleaved() ? find_split(element_bytes, format.channels) : nullptr;
+  Repeat repeat = find_repeat();
   Survey survey = find_survey();
   Gather gather = find_gather(pixel_bytes);
   /// For pixels of up to four bytes, which are gathered as words and then split.
@@ -48,13 +52,19 @@ class Reader {
  public:
   Reader(const Fetch& fetch, const device::View& view, PixelScratch& scratch);
 
+  const device::View& view() const { return view_; }
   void begin_strip() { columns_.reset(); }
+
+  /// Has the columns count from this one.
+  void slide_to(i64 column);
 
   /// Where a run starts. Asking for each in turn has those after it prefetched.
   std::byte* approach(i64 x, i64 y, i64 item, i64 count);
   /// These fill the rows of the channels that the fetch needs.
   void read_run(const std::byte* first, const Rows& rows, int count);
   void read(const Places& at, const Rows& rows, int count);
+  /// One pixel, for a whole block.
+  void read_repeated(const std::byte* pixel, const Rows& rows);
   /// From column `x` on of the row that starts at `row`, with the columns folded into `size`.
   void read_shifted(const std::byte* row, i32 x, i32 size, int border, const Rows& rows, int count);
 
@@ -84,7 +94,9 @@ class Reader {
   void decode(const Rows& planes, const Rows& rows, int count) const;
 
   const Fetch& fetch_;
-  const device::View& view_;
+  /// From the column that was slid to on.
+  device::View view_;
+  i64 slide_ = 0;
   PixelScratch& scratch_;
   /// The offset of the last whole word within an item's plane, or -1 if words cannot be gathered.
   i32 last_word_ = -1;

@@ -1,3 +1,4 @@
+#include <bit>
 #include <limits>
 #include <onepass/shape.hpp>
 
@@ -73,9 +74,10 @@ void end(const Link*, void* const*, std::ptrdiff_t, Bits, Bits, Bits, Bits, Bits
 
 HWY_FLATTEN void run(const Link* chain, void* const* rows, int lanes, int lane_bytes, Prefetcher& prefetcher) {
   const Bits zero = Zero(tag<u8>);
-  const auto step = block_bytes >> (lane_bytes / 2);
+  const auto step = block_bytes >> std::countr_zero(static_cast<unsigned>(lane_bytes));
   for (std::ptrdiff_t lane = 0; lane < lanes; lane += step) {
     prefetcher.tick();
+    prefetcher.keep_ahead_of(lane, step);
     reinterpret_cast<Kernel>(chain->kernel)(chain, rows, lane, zero, zero, zero, zero, zero, zero, zero, zero);
   }
   // The compiler leaves this to the callee, and without it plain code runs several times as slowly.
@@ -91,6 +93,11 @@ auto reader(const Position& at, const Place& place) {
     return [number = *static_cast<const T*>(at.rows[place.value])](Bits, int) { return Set(tag<T>, number); };
   } else if constexpr (source == Source::row) {
     return [row = at.of<T>(place)](Bits, int k) { return LoadU(tag<T>, row + k * lanes_of<T>); };
+  } else if constexpr (source == Source::words) {
+    using Word = std::conditional_t<std::is_same_v<T, f64>, f32, i32>;
+    return [row = at.of<Word>(place)](Bits, int k) {
+      return PromoteTo(tag<T>, LoadU(hn::Rebind<Word, hn::ScalableTag<T>>(), row + k * lanes_of<T>));
+    };
   } else {
     using Stored = std::conditional_t<source == Source::bytes, u8, i16>;
     return [row = at.of<Stored>(place)](Bits, int k) {
@@ -165,31 +172,51 @@ struct Order {
   }
 };
 
+// These saturate, and work within each 16 bytes. Highway 1.0 has them only for one vector at a time.
+#if HWY_TARGET <= HWY_AVX3
+Bits rounded(hn::Vec512<f32> real) { return {_mm512_maskz_cvtps_epi32(0xffff, real.raw)}; }
+Bits packed_shorts(Bits a, Bits b) { return {_mm512_packs_epi32(a.raw, b.raw)}; }
+Bits packed_bytes(Bits a, Bits b) { return {_mm512_packus_epi16(a.raw, b.raw)}; }
+#else
+Bits rounded(hn::Vec256<f32> real) { return {_mm256_cvtps_epi32(real.raw)}; }
+Bits packed_shorts(Bits a, Bits b) { return {_mm256_packs_epi32(a.raw, b.raw)}; }
+Bits packed_bytes(Bits a, Bits b) { return {_mm256_packus_epi16(a.raw, b.raw)}; }
+#endif
+
+/// Puts the lanes of that many packed vectors back in order.
+template <int vectors>
+Bits in_order(Bits packed) {
+  static constexpr auto places = [] {
+    constexpr int words = 4 / vectors;
+    constexpr int share = lanes_of<i32> / vectors;
+    std::array<i32, lanes_of<i32>> all{};
+    for (int k = 0; k < lanes_of<i32>; ++k) all.at(k) = k % share / words * 4 + k / share * words + k % words;
+    return all;
+  }();
+  return BitCast(tag<u8>, TableLookupLanes(BitCast(tag<i32>, packed), SetTableIndices(tag<i32>, places.data())));
+}
+
 template <class From, class To>
 struct Narrow {
   static constexpr bool reads = true, writes = false;
 
-  /// Has each lane's result in its low bits.
+  /// What is too low for an i32 becomes the least one, and so does NaN, which the minimum lets through.
   static Bits whole(Bits v) {
     if constexpr (!std::is_same_v<From, f32>) return v;
-    const auto capped = Min(BitCast(tag<f32>, v), Set(tag<f32>, std::numeric_limits<To>::max()));
-    return BitCast(tag<u8>, Max(capped, Set(tag<f32>, std::numeric_limits<To>::min())) + Set(tag<f32>, rounder));
-  }
-
-  template <class Half>
-  static Bits low_halves(Bits first, Bits second) {
-    return BitCast(tag<u8>, ConcatEven(tag<Half>, BitCast(tag<Half>, second), BitCast(tag<Half>, first)));
+    const auto real = BitCast(tag<f32>, v);
+    const auto capped = Min(Set(tag<f32>, std::numeric_limits<To>::max()), real);
+    return rounded(std::is_signed_v<To> ? IfThenElseZero(real == real, capped) : capped);
   }
 
   static void store(To* row, Bits a, Bits b, Bits c, Bits d) {
-    using Half = hwy::UnsignedFromSize<sizeof(From) / 2>;
-    const Bits first = low_halves<Half>(whole(a), whole(b));
-    const Bits second = low_halves<Half>(whole(c), whole(d));
-    if constexpr (sizeof(Half) == sizeof(To)) {
-      StoreU(BitCast(tag<To>, first), tag<To>, row);
-      StoreU(BitCast(tag<To>, second), tag<To>, row + lanes_of<To>);
+    constexpr auto pack = sizeof(From) == 4 ? packed_shorts : packed_bytes;
+    const Bits first = pack(whole(a), whole(b));
+    const Bits second = pack(whole(c), whole(d));
+    if constexpr (sizeof(From) == 2 * sizeof(To)) {
+      StoreU(BitCast(tag<To>, in_order<2>(first)), tag<To>, row);
+      StoreU(BitCast(tag<To>, in_order<2>(second)), tag<To>, row + lanes_of<To>);
     } else {
-      StoreU(low_halves<u8>(first, second), tag<To>, row);
+      StoreU(in_order<4>(packed_bytes(first, second)), tag<To>, row);
     }
   }
 
@@ -262,6 +289,12 @@ struct Finder {
       if (op == Op::fma) return others[0] == Source::bytes ? with_second<Source::bytes>(Onto()) : ternary(Onto());
     }
     return nullptr;
+  }
+
+  /// For 64-bit values, which are mostly totals.
+  Link::Kernel total(Op op) const {
+    if (op == Op::add) return symmetric([](V a, V b) { return a + b; });
+    return op == Op::subtract ? binary([](V a, V b) { return a - b; }) : nullptr;
   }
 
   static V multiply_add(V a, V b, V c) {
@@ -338,6 +371,9 @@ struct Finder {
 Link::Kernel find_arithmetic(const ir::Program& program, ir::Id id, int held, std::array<Source, 2> others) {
   const ir::Instruction& instruction = program[id];
   const Scalar type = program[instruction.args[0]].type;
+  if (instruction.type == Scalar::f64) return Finder<f64>{held, others}.total(instruction.op);
+  if (instruction.type == Scalar::i64) return Finder<i64>{held, others}.total(instruction.op);
+  if (ir::size_of(type) > 4) return nullptr;
   if (type == Scalar::f32) return Finder<f32>{held, others}.real(program, instruction);
   if (type == Scalar::u8) return Finder<u8>{held, others}.integer(instruction);
   if (type == Scalar::i16) return Finder<i16>{held, others}.integer(instruction);
@@ -363,6 +399,9 @@ Link::Kernel load_as(Source source) {
 }
 
 Link::Kernel find_load(Source source, Scalar type) {
+  if (source == Source::words)
+    return type == Scalar::f64 ? kernel<f64, Load<f64, Source::words>>() : kernel<i64, Load<i64, Source::words>>();
+  if (ir::size_of(type) == 8) return kernel<i64, Load<i64, Source::number>>();
   if (is_narrow(type)) return type == Scalar::u8 ? load_as<u8>(source) : load_as<i16>(source);
   return type == Scalar::f32 ? load_as<f32>(source) : load_as<i32>(source);
 }
@@ -370,7 +409,7 @@ Link::Kernel find_load(Source source, Scalar type) {
 Link::Kernel find_identity(Scalar type) {
   const auto same = [](auto a) { return a; };
   if (is_narrow(type)) return type == Scalar::u8 ? Finder<u8>::unary(same) : Finder<i16>::unary(same);
-  return Finder<i32>::unary(same);
+  return ir::size_of(type) == 8 ? Finder<i64>::unary(same) : Finder<i32>::unary(same);
 }
 
 Link::Kernel find_narrowing(Scalar from, Scalar to) {

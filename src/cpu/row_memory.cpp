@@ -65,7 +65,8 @@ void convert(const void* from, void* to, int count) {
       const hn::Rebind<To, decltype(d)> narrow;
       if constexpr (std::is_same_v<From, f32>) {
         // Highway 1.0's demotion to bytes saturates only below 2^15.
-        const auto real = hn::Min(hn::LoadU(df, source + i), hn::Set(df, std::numeric_limits<To>::max()));
+        const auto given = hn::LoadU(df, source + i);
+        const auto real = IfThenElseZero(Eq(given, given), Min(given, Set(df, std::numeric_limits<To>::max())));
         hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(real)), narrow, destination + i);
       }
       if constexpr (std::is_same_v<From, i32>)
@@ -80,8 +81,9 @@ void convert(const void* from, void* to, int count) {
     } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
       // Adding 1.5 * 2^23 rounds, and leaves the integer in the low bits.
       using Limits = std::numeric_limits<To>;
+      const f32 real = std::isnan(source[i]) ? 0 : source[i];
       destination[i] =
-          static_cast<To>(std::bit_cast<u32>(std::clamp<f32>(source[i], Limits::min(), Limits::max()) + 0x1.8p23F));
+          static_cast<To>(std::bit_cast<u32>(std::clamp<f32>(real, Limits::min(), Limits::max()) + 0x1.8p23F));
     } else {
       destination[i] = static_cast<To>(source[i]);  // NOLINT(bugprone-signed-char-misuse): i8 is a number
     }

@@ -27,8 +27,7 @@ Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
     // Keeps the source footprint of a row near a strip's length.
     const auto* starts = reinterpret_cast<const i32*>(bindings.buffers[kernel.columns.starts].data);
     const i64 footprint = starts[bindings.size.width - 1] - starts[0] + 1;
-    width =
-        std::clamp<i64>(2 * width * bindings.size.width / footprint / block_lanes * block_lanes, block_lanes, width);
+    width = std::clamp<i64>(width * bindings.size.width / footprint / block_lanes * block_lanes, block_lanes, width);
   }
   // With their halos the first stages' rows must not run into one more block of a chain.
   if (kernel.skeleton == Skeleton::window && bindings.size.width > width) {
@@ -36,8 +35,9 @@ Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
   }
   width = std::clamp<i64>(bindings.size.width, 1, width);
   if (kernel.skeleton == Skeleton::loop) return {width, 8};
-  // A window first fills its rows, which a tall tile makes up for.
-  return {width, tile_pixels / (kernel.skeleton == Skeleton::window ? strip_lanes : std::max<i64>(width, strip_lanes))};
+  // A window first fills its rows, and a resample plans its columns, which a tall tile makes up for.
+  const bool is_tall = kernel.skeleton == Skeleton::window || kernel.skeleton == Skeleton::resample;
+  return {width, tile_pixels / (is_tall ? strip_lanes : std::max<i64>(width, strip_lanes))};
 }
 
 }  // namespace

@@ -30,11 +30,19 @@ Worker::Worker(const Compiled& compiled, const device::Bindings& bindings)
   // A window's stage edits its outputs, and trades rows with its delays.
   const bool borrows = kernel().skeleton != plan::Skeleton::window && !works_in_place(kernel(), bindings);
   for (Machine& machine : machines_) machine.borrows = borrows;
+  const auto has_runs = [&](const Access& access) { return access.has_runs(bindings.buffers[access.buffer]); };
+  takes_long_strips_ = compiled.needs_no_rows && borrows && std::ranges::all_of(compiled.stages[0].fetches, has_runs) &&
+                       std::ranges::all_of(compiled.writers, has_runs);
   if (!kernel().tables.outputs.empty()) tables_.emplace(compiled.tables, bindings, scratch_);
   if (const auto& histogram = kernel().histogram) {
     const i64 bins = bindings.buffers[histogram->buffer].size.width;
     if (bins <= max_local_bins) counts_.resize(bins * histogram->channels);
   }
+}
+
+int Worker::strip(i64 rest) const {
+  return takes_long_strips_ && rest >= long_strip_lanes ? long_strip_lanes
+                                                        : static_cast<int>(std::min<i64>(compiled_.strip, rest));
 }
 
 void Worker::begin_tile(const Tile& tile, std::span<Total> totals) {

@@ -18,7 +18,8 @@ class Worker {
   Worker(const Compiled& compiled, const device::Bindings& bindings);
 
   const plan::Kernel& kernel() const { return *compiled_.kernel; }
-  int strip() const { return compiled_.strip; }
+  /// The lanes of a map's next strip, given how many are left in the row.
+  int strip(i64 rest) const;
   const device::Bindings& bindings() const { return bindings_; }
   Machine& stage(std::size_t index) { return machines_[index]; }
 
@@ -39,6 +40,7 @@ class Worker {
 
   const Compiled& compiled_;
   const device::Bindings& bindings_;
+  bool takes_long_strips_ = false;
   PixelScratch scratch_;
   std::deque<Machine> machines_;
   std::optional<Machine> tables_;

@@ -1,5 +1,7 @@
 #include "cpu/writer.hpp"
 
+#include <algorithm>
+
 #include "base/element.hpp"
 
 namespace onepass::cpu {
@@ -32,13 +34,16 @@ void Writer::aim(const device::Bindings& bindings, Machine& machine, i64 x, i64 
   }
 }
 
+bool Writer::is_plain() const { return std::all_of(plain_.begin(), plain_.begin() + format.channels, std::identity()); }
+
 void Writer::write(const device::Bindings& bindings, std::span<void* const> outputs, i64 x, i64 y, i64 item, int count,
                    PixelScratch& scratch, Prefetcher::Trail& trail) const {
   const device::View& view = bindings.buffers[buffer];
   std::byte* first = address(view, x, y, item);
   Rows planes;
   const bool runs = has_runs(view);
-  if (runs) scratch.prefetcher.follow(trail, first, i64{count} * pixel_bytes, plane_count(format), view.strides.plane);
+  if (runs && count < long_strip_lanes)
+    scratch.prefetcher.follow(trail, first, i64{count} * pixel_bytes, plane_count(format), view.strides.plane);
   scratch.prefetcher.tick();
   for (int c = 0; c < format.channels; ++c) {
     void* row = outputs[first_output_ + c];

@@ -5,7 +5,7 @@
 
 namespace onepass::cpu {
 
-class Writer : Access {
+class Writer : public Access {
  public:
   /// Rewires the program where the encoding can do the last cast itself.
   Writer(const plan::Kernel& kernel, const plan::Store& store, ir::Program& program);
@@ -15,6 +15,8 @@ class Writer : Access {
   /// `outputs` has a row for each of the program's outputs.
   void write(const device::Bindings& bindings, std::span<void* const> outputs, i64 x, i64 y, i64 item, int count,
              PixelScratch& scratch, Prefetcher::Trail& trail) const;
+  /// Whether the outputs' rows hold the stored elements as they are.
+  bool is_plain() const;
 
  private:
   int first_output_;

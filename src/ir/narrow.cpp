@@ -128,10 +128,29 @@ class Narrower {
            source_[each.args[0]].type == Scalar::f32 && !source_[each.args[0]].facts.whole;
   }
 
+  bool is_constant(Id id, Number value) const {
+    return source_[id].op == Op::constant && source_[id].facts.within(value, value);
+  }
+
   bool is_with_constant(Id id, Op op, Number constant) const {
     const Instruction& each = source_[id];
-    return each.op == op && source_[each.args[1]].op == Op::constant &&
-           source_[each.args[1]].facts.within(constant, constant) && !source_[each.args[0]].facts.maybe_nan;
+    return each.op == op && is_constant(each.args[1], constant) && !source_[each.args[0]].facts.maybe_nan;
+  }
+
+  bool takes_nan_to_zero(Id id) const {
+    const auto [condition, value, otherwise] = source_[id].args;
+    return source_[id].op == Op::select && is_constant(otherwise, 0) && source_[condition].op == Op::equal &&
+           source_[condition].args == std::array{value, value, none};
+  }
+
+  /// Leaves out what a cast to a narrow type with that range does anyway.
+  Id unclamped(Id real, const Facts& range) const {
+    if (is_with_constant(real, Op::min, range.high)) real = source_[real].args[0];
+    if (const auto [value, least, c] = source_[real].args;
+        source_[real].op == Op::max && is_constant(least, range.low)) {
+      if (range.low == 0 || !source_[value].facts.maybe_nan || takes_nan_to_zero(value)) real = value;
+    }
+    return takes_nan_to_zero(real) ? source_[real].args[1] : real;
   }
 
   /// Such a condition is made in the type that it is wanted in, as quickly as it could be converted.
@@ -150,11 +169,7 @@ class Narrower {
       return known->second;
     }
     if (!is_narrow(type) || !rounds_f32(id)) return converted(home_[id], type);
-    const Facts& range = type == Scalar::u8 ? bytes : shorts;
-    Id real = source_[id].args[0];
-    if (is_with_constant(real, Op::min, range.high)) real = source_[real].args[0];
-    if (is_with_constant(real, Op::max, range.low)) real = source_[real].args[0];
-    return converted(get(real, Scalar::f32), type);
+    return converted(get(unclamped(source_[id].args[0], type == Scalar::u8 ? bytes : shorts), Scalar::f32), type);
   }
 
   bool is_exact_cast(Id id) const {

@@ -15,7 +15,8 @@ using OutputTypes = std::vector<std::optional<Scalar>>;
 /// Gives each output the type that it has in `program`.
 OutputTypes own_types(const Program& program);
 
-/// The inputs arrive as `input_type`, if there is one. A cast from f32 to a narrow type rounds and saturates.
+/// The inputs arrive as `input_type`, if there is one. A cast from f32 to a narrow type rounds and saturates,
+/// and takes NaN to 0.
 Program narrowed(const Program& program, const OutputTypes& outputs, std::optional<Scalar> input_type = {});
 
 /// The narrow type in which all the inputs are best taken, if any.
