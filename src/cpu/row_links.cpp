@@ -291,9 +291,13 @@ struct Finder {
     return nullptr;
   }
 
-  /// For 64-bit values, which are mostly totals.
+  /// For 64-bit values, which are mostly totals and their terms.
   Link::Kernel total(Op op) const {
     if (op == Op::add) return symmetric([](V a, V b) { return a + b; });
+    if constexpr (std::is_same_v<T, f64>) {
+      if (op == Op::multiply && others[0] == Source::held) return unary([](V a) { return a * a; });
+      if (op == Op::multiply) return symmetric([](V a, V b) { return a * b; });
+    }
     return op == Op::subtract ? binary([](V a, V b) { return a - b; }) : nullptr;
   }
 
