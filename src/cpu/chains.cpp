@@ -70,7 +70,7 @@ class Chainer {
                link.start.value == none && link.result.value == none;
       });
       step.links.push_back({kernels_.end});
-      join_taps(step.links);
+      join_runs(step.links);
     }
   }
 
@@ -213,19 +213,20 @@ class Chainer {
     return row == first_row && lane > first_lane && lane - first_lane <= max_tap_shift;
   }
 
-  void join_taps(std::vector<Link>& links) const {
+  void join_runs(std::vector<Link>& links) const {
     constexpr int worthwhile_more = 2;
-    for (auto first = links.begin(); first != links.end(); first += first->more_taps + 1) {
+    for (auto first = links.begin(); first != links.end(); first += first->more_in_run + 1) {
       const Link::Kernel taps = kernels_.find_taps(first->kernel);
-      if (taps == nullptr) continue;
+      const Link::Kernel run = taps != nullptr ? taps : kernels_.find_horner(first->kernel);
+      if (run == nullptr) continue;
       auto last = first;
       while (last[1].kernel == first->kernel && last->result.value == none && last[1].start.value == none &&
-             is_shift_of(last[1], *first)) {
+             (taps != nullptr ? is_shift_of(last[1], *first) : last[1].operands[0].value == first->operands[0].value)) {
         ++last;
       }
       if (last - first < worthwhile_more) continue;
-      first->kernel = taps;
-      first->more_taps = static_cast<int>(last - first);
+      first->kernel = run;
+      first->more_in_run = static_cast<int>(last - first);
     }
   }
 

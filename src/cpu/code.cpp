@@ -185,7 +185,7 @@ std::vector<Action> actions_of(const Code& code, const std::vector<Step>& steps)
   std::vector<Action> actions;
   for (const Step& step : steps) {
     actions.push_back({{step.args[0], step.args[1], step.args[2], step.guard}, code.results_of(step)});
-    for (const auto& [kernel, start, operands, result, other_result, more_taps] : step.links)
+    for (const auto& [kernel, start, operands, result, other_result, more_in_run] : step.links)
       actions.push_back({{start.value, operands[0].value, operands[1].value}, {result.value, other_result.value}});
   }
   for (Action& action : actions) {

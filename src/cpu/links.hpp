@@ -42,8 +42,8 @@ struct Link {
   Place result = {};
   /// For a link that orders two values, where the one goes that it does not keep.
   Place other_result = {};
-  /// For a link that adds a run of taps, how many of the links after it belong to the run. The last has the result.
-  int more_taps = 0;
+  /// For a link that stands for a run, how many of the links after it belong to the run. The last has the result.
+  int more_in_run = 0;
 };
 
 /// The kernels for this processor. The finders give null for what a link cannot do.
@@ -62,6 +62,8 @@ struct LinkKernels {
   /// Given a link that adds an f32 row times a number, one that does so for a run of such links, whose rows are the
   /// first one's from up to `max_tap_shift` lanes on. It loads that row once, which is quicker than unaligned loads.
   Link::Kernel (*find_taps)(Link::Kernel tap);
+  /// Given a link that multiplies by an f32 row and adds a number, one that does so for a run with the same row.
+  Link::Kernel (*find_horner)(Link::Kernel step);
   /// The last link of each chain.
   Link::Kernel end;
   void (*run)(const Link* chain, void* const* rows, int lanes, int lane_bytes, Prefetcher& prefetcher);

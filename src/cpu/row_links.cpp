@@ -57,7 +57,7 @@ HWY_FLATTEN void link(const Link* self, void* const* rows, std::ptrdiff_t lane, 
     for_each([&](Bits& v, int k) { v = BitCast(tag<u8>, LoadU(tag<T>, row + k * lanes_of<T>)); }, vectors...);
   }
   Body::apply(*self, at, vectors...);
-  if constexpr (requires { Body::takes_run; }) self += self->more_taps;
+  if constexpr (requires { Body::takes_run; }) self += self->more_in_run;
   if (Body::writes && self->result.value != ir::none) {
     T* row = at.of<T>(self->result);
     for_each([&](Bits v, int k) { StoreU(BitCast(tag<T>, v), tag<T>, row + k * lanes_of<T>); }, vectors...);
@@ -141,7 +141,7 @@ struct Taps {
     for (std::size_t k = 0; k < std::size(values); ++k) values[k] = LoadU(tag<f32>, row + k * lanes_of<f32>).raw;
     // As bits, the sums would be copied between registers in each turn.
     const auto loop = [&](auto... sums) {
-      for (const Link* tap = &first; tap <= &first + first.more_taps; ++tap) {
+      for (const Link* tap = &first; tap <= &first + first.more_in_run; ++tap) {
         const auto places = Iota(tag<i32>, 0) + Set(tag<i32>, static_cast<i32>(at.of<f32>(tap->operands[0]) - row));
         const auto weight = Set(tag<f32>, *static_cast<const f32*>(at.rows[tap->operands[1].value]));
         const auto add = [&](auto& sum, int k) {
@@ -155,6 +155,22 @@ struct Taps {
   }
 };
 #endif
+
+/// A polynomial's steps, which multiply by the same row.
+struct Horner {
+  static constexpr bool reads = true, writes = true, takes_run = true;
+  static void apply(const Link& first, const Position& at, auto&... vectors) {
+    const auto read = reader<f32, Source::row>(at, first.operands[0]);
+    const auto loop = [&](auto... sums) {
+      for (const Link* step = &first; step <= &first + first.more_in_run; ++step) {
+        const auto coefficient = Set(tag<f32>, *static_cast<const f32*>(at.rows[step->operands[1].value]));
+        for_each([&](auto& sum, int k) { sum = MulAdd(sum, read(Bits(), k), coefficient); }, sums...);
+      }
+      ((vectors = BitCast(tag<u8>, sums)), ...);
+    };
+    loop(BitCast(tag<f32>, vectors)...);
+  }
+};
 
 template <class T, bool keeps_least>
 struct Order {
@@ -285,7 +301,7 @@ struct Finder {
       if (op == Op::multiply) return symmetric([](V a, V b) { return Mul(a, b); });
     }
     if constexpr (std::is_same_v<T, f32> || std::is_same_v<T, i16>) {
-      if (op == Op::fma && held < 2) return ternary([](V a, V b, V c) { return multiply_add(a, b, c); });
+      if (op == Op::fma && held < 2) return ternary(Times());
       if (op == Op::fma) return others[0] == Source::bytes ? with_second<Source::bytes>(Onto()) : ternary(Onto());
     }
     return nullptr;
@@ -308,6 +324,10 @@ struct Finder {
       return Mul(a, b) + c;
     }
   }
+
+  struct Times {
+    V operator()(V a, V b, V c) const { return multiply_add(a, b, c); }
+  };
 
   struct Onto {
     V operator()(V c, V a, V b) const { return multiply_add(a, b, c); }
@@ -391,6 +411,11 @@ Link::Kernel find_taps([[maybe_unused]] Link::Kernel tap) {
   return nullptr;
 }
 
+Link::Kernel find_horner(Link::Kernel step) {
+  const bool fits = step == kernel<f32, Compute<f32, Finder<f32>::Times, Source::row, Source::number>>();
+  return fits ? kernel<f32, Horner>() : nullptr;
+}
+
 template <class T>
 Link::Kernel load_as(Source source) {
   if constexpr (sizeof(T) > 1) {
@@ -443,6 +468,7 @@ const LinkKernels* kernels() {
                                find_narrowing,
                                find_ordering,
                                find_taps,
+                               find_horner,
                                reinterpret_cast<Link::Kernel>(end),
                                run};
   return &all;
