@@ -78,6 +78,9 @@ ONEPASS_VBMI void regroup(u8* pixels, void* const* planes, int count) {
   std::array<u8*, Channels> plane{};
   for (int c = 0; c < Channels; ++c) plane[c] = static_cast<u8*>(planes[c]);
   const i64 bytes = i64{count} * Bytes;
+  // A long strip is part of a large result, which would only push the planes out of the cache.
+  const bool bypasses_cache =
+      !Splits && count == long_strip_lanes && reinterpret_cast<std::uintptr_t>(pixels) % vector_bytes == 0;
   const auto move = [&](i64 done, auto is_whole) __attribute__((target("avx512bw,avx512vbmi"))) {
     // Vector `k` of the pixels or of the planes, and which of its bytes exist.
     const auto vector = [&](bool packed, i64 k) {
@@ -93,12 +96,17 @@ ONEPASS_VBMI void regroup(u8* pixels, void* const* planes, int count) {
     for (i64 k = 0; k < Channels; ++k) {
       const auto [to, mask] = vector(!Splits, k);
       const __m512i moved = permuted(vectors, _mm512_loadu_si512(&sources<Bytes, Channels, Splits>[k * vector_bytes]));
-      is_whole ? _mm512_storeu_si512(to, moved) : _mm512_mask_storeu_epi8(to, mask, moved);
+      if (is_whole && bypasses_cache) {
+        _mm512_stream_si512(reinterpret_cast<__m512i*>(to), moved);
+      } else {
+        is_whole ? _mm512_storeu_si512(to, moved) : _mm512_mask_storeu_epi8(to, mask, moved);
+      }
     }
   };
   i64 done = 0;
   for (; done + vector_bytes <= bytes; done += vector_bytes) move(done, std::true_type());
   if (done < bytes) move(done, std::false_type());
+  if (bypasses_cache) _mm_sfence();
 }
 
 template <int Bytes, int Channels>
