@@ -163,7 +163,10 @@ TEST_P(Strips, HalfFloatsRoundToEvenAnywhereInARow) {
   // Eighths of the spacing, among the subnormal numbers, near 1, and where they overflow.
   for (const Number start : {0.0L, 1.0L, 65440.0L}) {
     const Number step = start == 0 ? 0x1p-27L : start == 1 ? 0x1p-13L : 4;
-    const auto value = [&](i64 x, i64, int) { return (start + step * (x / 2)) * (x % 2 == 0 ? 1 : -1); };
+    const auto value = [&](i64 x, i64, int) {
+      const i64 pair = x / 2;
+      return (start + step * pair) * (x % 2 == 0 ? 1 : -1);
+    };
     const Host input = make_host(image_shape(Type::f32, 1, {75, 1}), value);
     const auto rounded = [&](i64 x, i64 y, int c) { return stored(Type::f16, value(x, y, c)); };
     const Host halves = make_host(image_shape(Type::f16, 1, {75, 1}), rounded);
