@@ -28,9 +28,10 @@ class Narrower {
  public:
   Narrower(const Program& source, std::optional<Scalar> input_type) : source_(source), input_type_(input_type) {
     home_.reserve(source.code.size());
+    fraction_bits_.resize(source.code.size());
     for (Id id = 0; id < source.size(); ++id) {
       home_.push_back(place(id));
-      fraction_bits_.push_back(count_fraction_bits(id));
+      if (const auto bits = count_fraction_bits(id)) fraction_bits_[id] = *bits;
     }
   }
 
