@@ -24,14 +24,15 @@ bool is_exact_in_integers(Op op) {
   return compares(op) || std::ranges::count(exact, op) != 0;
 }
 
+constexpr int too_many_bits = 9;
+
 class Narrower {
  public:
   Narrower(const Program& source, std::optional<Scalar> input_type) : source_(source), input_type_(input_type) {
     home_.reserve(source.code.size());
-    fraction_bits_.resize(source.code.size());
     for (Id id = 0; id < source.size(); ++id) {
       home_.push_back(place(id));
-      if (const auto bits = count_fraction_bits(id)) fraction_bits_[id] = *bits;
+      fraction_bits_.push_back(count_fraction_bits(id));
     }
   }
 
@@ -69,21 +70,18 @@ class Narrower {
   }
 
   /// For narrow values, constants such as a quarter, and their products and choices: the bits after the point.
-  std::optional<int> count_fraction_bits(Id id) const {
-    constexpr int most = 8;
+  int count_fraction_bits(Id id) const {
     const Instruction& each = source_[id];
     if (each.op == Op::constant && each.facts.within(-64, 64)) {
-      for (int bits = 0; bits <= most; ++bits) {
+      for (int bits = 0; bits < too_many_bits; ++bits) {
         if (std::fmod(std::ldexp(each.facts.low, bits), 1) == 0) return bits;
       }
     }
-    if (each.facts.whole) return is_narrow(cheap_type(id)) ? std::optional(0) : std::nullopt;
-    if (each.op != Op::multiply && each.op != Op::select) return std::nullopt;
-    const auto first = fraction_bits_[each.args[each.op == Op::select ? 2 : 0]];
-    const auto second = fraction_bits_[each.args[1]];
-    if (!first || !second) return std::nullopt;
-    const int bits = each.op == Op::select ? std::max(*first, *second) : *first + *second;
-    return bits <= most ? std::optional(bits) : std::nullopt;
+    if (each.facts.whole) return is_narrow(cheap_type(id)) ? 0 : too_many_bits;
+    if (each.op != Op::multiply && each.op != Op::select) return too_many_bits;
+    const int first = fraction_bits_[each.args[each.op == Op::select ? 2 : 0]];
+    const int second = fraction_bits_[each.args[1]];
+    return std::min(each.op == Op::select ? std::max(first, second) : first + second, too_many_bits);
   }
 
   Id short_constant(Number value) {
@@ -106,7 +104,7 @@ class Narrower {
     } else if (each.op == Op::select) {
       value = emit(Op::select, Scalar::i16, {get(a, Scalar::i16), scaled(b, bits), scaled(c, bits)}, shorts);
     } else {
-      const int first_bits = fraction_bits_[a].value_or(0);
+      const int first_bits = fraction_bits_[a];
       value = times(scaled(a, first_bits), scaled(b, bits - first_bits));
     }
     return scaled_[{id, bits}] = value;
@@ -117,7 +115,8 @@ class Narrower {
   /// If the value rounds one of those, and an i16 has room for that: the bits after the point. Else 0.
   int bits_rounded_off(Id id) const {
     if (!is_rounding(id) || source_[id].varies != by_pixel) return 0;
-    const int bits = fraction_bits_[source_[id].args[0]].value_or(0);
+    const int bits = fraction_bits_[source_[id].args[0]];
+    if (bits == too_many_bits) return 0;
     return std::ldexp(source_[source_[id].args[0]].facts.magnitude() + 1, bits) <= shorts.high ? bits : 0;
   }
 
@@ -237,7 +236,7 @@ class Narrower {
   Program result_;
   /// Where each of the source's values is made.
   std::vector<Id> home_;
-  std::vector<std::optional<int>> fraction_bits_;
+  std::vector<int> fraction_bits_;
   std::map<std::pair<Id, int>, Id> scaled_;
   std::map<std::pair<Id, Scalar>, Id> conversions_;
 };
