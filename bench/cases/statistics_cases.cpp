@@ -12,6 +12,20 @@ const Input real_signal{.type = Type::f32, .range = {{-1, 1}}, .form = Form::vec
 const Input complex_signal{.type = Type::f32, .channels = 2, .form = Form::vector, .complex = true};
 const Input integer_signal{.type = Type::i32, .range = {{-1000, 1000}}, .form = Form::vector};
 
+#ifdef ONEPASS_WITH_NPP
+/// On a busy GPU, NPP can call noise constant, as if it checked its sums before the stream had made them.
+NppStatus npp_quality_index(NppCall& c) {
+  const auto call = [&] {
+    return nppiQualityIndex_8u32f_C1R_Ctx(c.in(), c.step, c.in("other"), c.step, c.size, c.out<f32>(), c.scratch(),
+                                          c.cx);
+  };
+  const NppStatus status = call();
+  if (status != NPP_QUALITY_INDEX_ERROR) return status;
+  cudaStreamSynchronize(c.cx.hStream);
+  return call();
+}
+#endif
+
 std::vector<Case> extremes() {
   return {
       {.name = "min_value",
@@ -93,8 +107,7 @@ std::vector<Case> moments() {
        .device_tolerance = reordered},
       {.name = "quality_index",
        .steps = "quality_index other=@other",
-       .npp = NPP(return nppiQualityIndex_8u32f_C1R_Ctx(c.in(), c.step, c.in("other"), c.step, c.size, c.out<f32>(),
-                                                        c.scratch(), c.cx)),
+       .npp = NPP(return npp_quality_index(c)),
        .npp_types = {Type::f32},
        .tolerance = in_f32},
   };
