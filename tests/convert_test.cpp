@@ -112,5 +112,17 @@ TEST_P(Colour, Nv12SpansEachTypesRange) {
   }
 }
 
+// A GPU's compiler can turn these into an illegal instruction.
+TEST_P(Convert, RectifiedValuesBecomeBytes) {
+  for (const Type type : {Type::u8, Type::i16, Type::f32}) {
+    const Host host = random_host(image_shape(type, 3, {37, 5}));
+    const Host expected = make_host(image_shape(Type::u8, 3, {37, 5}), [&](i64 x, i64 y, int c) {
+      return std::clamp<Number>(std::rint(host.at(x, y, c)), 0, 255);
+    });
+    for (const std::string before : {"relu", "relu | relu", "relu | dilate size=1", "relu | rotate angle=0"})
+      EXPECT_TRUE(same(apply(host, before + " | convert type=u8"), expected)) << before << " of " << name_of(type);
+  }
+}
+
 }  // namespace
 }  // namespace onepass::test

@@ -157,10 +157,31 @@ class SinkWriter {
   SinkText text_;
 };
 
+/// Whether the compiler could find a max(x, 0) among the `used` values. ptxas 13.0 merges that into the instruction
+/// that packs bytes, in a form that sm_90 rejects as illegal.
+bool may_rectify(const ir::Program& program, const std::vector<bool>& used) {
+  for (Id id = 0; id < program.size(); ++id) {
+    const ir::Instruction& each = program[id];
+    if (!used[id] || !is_real(each.type) || (each.op != Op::max && each.op != Op::min && each.op != Op::select))
+      continue;
+    const auto sides = std::span(each.args).subspan(each.op == Op::select ? 1 : 0, 2);
+    const auto is_zero = [&](Id side) { return program[side].facts.within(0, 0); };
+    const auto is_constant = [&](Id side) { return program[side].op == Op::constant; };
+    if (std::ranges::any_of(sides, is_zero) && !std::ranges::all_of(sides, is_constant)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 ir::Program with_real_bytes(const plan::Kernel& kernel) {
   ir::Program program = kernel.stages.back().program;
+  // A window may pass its input on as it is.
+  const auto passes_one_on = [&](const plan::Stage& stage) {
+    return kernel.skeleton != plan::Skeleton::resample &&
+           may_rectify(stage.program, reachable(stage.program, stage.program.outputs));
+  };
+  if (std::any_of(kernel.stages.begin(), kernel.stages.end() - 1, passes_one_on)) return program;
   const auto bounds_by = [&](Id id, Op op, Number bound) {
     return program[id].op == op && program[program[id].args[1]].facts.within(bound, bound);
   };
@@ -169,11 +190,13 @@ ir::Program with_real_bytes(const plan::Kernel& kernel) {
     const auto outputs = std::span(program.outputs).subspan(store.first_output, format.channels);
     if (format.type != Type::u8 || !std::ranges::all_of(outputs, [&](Id id) { return casts_small_f32(program, id); }))
       continue;
-    for (Id& id : outputs) {
+    std::vector<Id> reals(outputs.begin(), outputs.end());
+    for (Id& id : reals) {
       id = program[id].args[0];
       if (bounds_by(id, Op::min, 255) && !program[program[id].args[0]].facts.maybe_nan) id = program[id].args[0];
       if (bounds_by(id, Op::max, 0)) id = program[id].args[0];
     }
+    if (!may_rectify(program, reachable(program, reals))) std::ranges::copy(reals, outputs.begin());
   }
   return program;
 }
