@@ -13,16 +13,21 @@ const Input complex_signal{.type = Type::f32, .channels = 2, .form = Form::vecto
 const Input integer_signal{.type = Type::i32, .range = {{-1000, 1000}}, .form = Form::vector};
 
 #ifdef ONEPASS_WITH_NPP
-/// On a busy GPU, NPP can call noise constant, as if it checked its sums before the stream had made them.
+/// On a busy GPU, NPP can call noise constant, as if it read its sums through the default stream before ours had made
+/// them.
 NppStatus npp_quality_index(NppCall& c) {
-  const auto call = [&] {
+  const auto call = [&](const NppStreamContext& context) {
     return nppiQualityIndex_8u32f_C1R_Ctx(c.in(), c.step, c.in("other"), c.step, c.size, c.out<f32>(), c.scratch(),
-                                          c.cx);
+                                          context);
   };
-  const NppStatus status = call();
+  NppStatus status = call(c.cx);
   if (status != NPP_QUALITY_INDEX_ERROR) return status;
-  cudaStreamSynchronize(c.cx.hStream);
-  return call();
+  NppStreamContext on_default = c.cx;
+  on_default.hStream = nullptr;
+  cudaDeviceSynchronize();
+  status = call(on_default);
+  cudaDeviceSynchronize();
+  return status;
 }
 #endif
 
