@@ -178,8 +178,7 @@ TEST_P(Fusion, ChainsOfTenThousandStepsRun) {
 TEST_P(Fusion, TablesServeMovedAndComputedBytes) {
   const Array input = upload(random_host(image_shape(Type::u8, 3, {90, 60})), stream());
   for (const std::string first : {"pad left=3 value=9", "rotate angle=10", "gray | bit_and value=15"}) {
-    const std::vector exprs{AnyExpr(input) | parse(first + " | pow value=0.8")};
-    EXPECT_TRUE(same(evaluate(exprs)[0], evaluate(exprs, {.fuse = false})[0])) << first;
+    const std::vector exprs = checked_against_unfused(input, first + " | pow value=0.8");
     const plan::Plan plan = plan::make_plan(graph::Graph(exprs), true, plan::Recompute::cheap);
     ASSERT_EQ(plan.kernels.size(), 1) << first;
     EXPECT_FALSE(plan.kernels[0].tables.outputs.empty()) << first;

@@ -202,8 +202,7 @@ TEST_P(Strips, ProductsOfBytesAddUpExactly) {
 TEST_P(Strips, StepsThatACpuStoresGiveTheSame) {
   const Array input = upload(random_host(image_shape(Type::u8, 3, {90, 60})), stream());
   const auto kernels = [&](const std::string& steps) {
-    const std::vector exprs{AnyExpr(input) | parse(steps)};
-    EXPECT_TRUE(same(evaluate(exprs)[0], evaluate(exprs, {.fuse = false})[0])) << steps;
+    const std::vector exprs = checked_against_unfused(input, steps);
     return plan::make_plan(graph::Graph(exprs), true, plan::Recompute::dear).kernels.size();
   };
   EXPECT_EQ(kernels("gray | resize width=80 height=50"), 2);
@@ -225,11 +224,7 @@ TEST_P(Strips, StepsThatACpuStoresGiveTheSame) {
 
 TEST_P(Strips, StepsThatAGpuStoresGiveTheSame) {
   const Array input = upload(random_host(image_shape(Type::u8, 1, {90, 60})), stream());
-  const auto kernels = [&](const std::string& steps) {
-    const std::vector exprs{AnyExpr(input) | parse(steps)};
-    EXPECT_TRUE(same(evaluate(exprs)[0], evaluate(exprs, {.fuse = false})[0])) << steps;
-    return explain(exprs).kernels;
-  };
+  const auto kernels = [&](const std::string& steps) { return explain(checked_against_unfused(input, steps)).kernels; };
   EXPECT_EQ(kernels("pow value=0.8 | dilate size=3"), 2);
   EXPECT_EQ(kernels("dilate size=3 | pow value=0.8"), 2);
   EXPECT_EQ(kernels("divide value=3 | dilate size=3"), 1);

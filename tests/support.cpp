@@ -224,6 +224,12 @@ std::vector<Host> OnDevice::evaluate(const std::vector<AnyExpr>& exprs, RunOptio
   return results;
 }
 
+std::vector<AnyExpr> OnDevice::checked_against_unfused(const Array& input, const std::string& steps) const {
+  std::vector exprs{AnyExpr(input) | parse(steps)};
+  EXPECT_TRUE(same(evaluate(exprs)[0], evaluate(exprs, {.fuse = false})[0])) << steps;
+  return exprs;
+}
+
 std::vector<Host> OnDevice::parts(const Host& input, const std::string& steps, const Operands& operands) const {
   const auto build = [&](const Stream& where) {
     return std::vector{AnyExpr(upload(input, where)) |

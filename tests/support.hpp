@@ -68,6 +68,8 @@ class OnDevice : public testing::TestWithParam<Device> {
   Host apply(const Host& input, const std::string& steps, const Operands& operands = {}) const {
     return parts(input, steps, operands).at(0);
   }
+  /// The steps on `input`, after checking that they give the same fused and unfused.
+  std::vector<AnyExpr> checked_against_unfused(const Array& input, const std::string& steps) const;
 
   /// For a test of many types or options, whose kernels the sweep already compiles for one of them.
   void skip_gpu_compiles() { compiles_for_gpus_ = false; }
