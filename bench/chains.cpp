@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <random>
 
@@ -88,9 +89,7 @@ Contest random_chain(const std::vector<Array>& frames, std::mt19937& random) {
 void print(const std::vector<Contest>& chains, const std::vector<Array>& frames, bool all) {
   std::vector<double> ratios;
   std::ranges::transform(chains, std::back_inserter(ratios), &Contest::ratio);
-  fmt::print("Microseconds a frame.\n\nfused over unfused: geometric mean {:.2f}; {} of {} are over {}\n",
-             geometric_mean(ratios), std::ranges::count_if(ratios, [](double each) { return each > target; }),
-             ratios.size(), target);
+  fmt::print("Microseconds a frame.\n\nfused over unfused: {}\n", summary_of(ratios, target));
   for (const Contest& chain : chains) {
     if (!all && chain.ratio() <= target) break;
     const Shape& shape = frames[chain.input].shape();

@@ -68,7 +68,7 @@ void compile_ahead(const Stream& stream, std::size_t count,
     for (std::size_t k = 0; (k = next++) < count;) {
       try {
         prepare(k, own);
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it comes again when the work is timed
+      } catch (const Error&) {  // it comes again when the work is timed
       }
     }
     own.wait();

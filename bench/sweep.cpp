@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -189,7 +190,7 @@ class Sweeper {
     try {
       for (const auto& [name, call] : peer_of(trial.staged[0], setting))
         return peer_us(call, trial.frames, stream_, sweep_runs);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the peer refuses this size or alignment
+    } catch (const Error&) {  // the peer refuses this size or alignment
     }
     return 0;
   }
@@ -201,8 +202,7 @@ class Sweeper {
     std::ranges::sort(timings, std::greater(), ratio);
     std::vector<double> ratios;
     std::ranges::transform(timings, std::back_inserter(ratios), ratio);
-    fmt::print("  times {}: geometric mean {:.2f}; {} of {} are over {}\n", against, geometric_mean(ratios),
-               std::ranges::count_if(ratios, [&](double each) { return each > target; }), ratios.size(), target);
+    fmt::print("  times {}: {}\n", against, summary_of(ratios, target));
     for (std::size_t k = 0; k < std::min(sweep_.worst, timings.size()); ++k) {
       fmt::print("  {:8.2f}  {:<28} {:9.1f}, floor {:.1f}\n", ratios[k], timings[k].definition.name, timings[k].us,
                  timings[k].floor_us);
@@ -236,6 +236,13 @@ class Sweeper {
 };
 
 }  // namespace
+
+std::string summary_of(const std::vector<double>& ratios, double target) {
+  double logs = 0;
+  for (const double ratio : ratios) logs += std::log(ratio);
+  return fmt::format("geometric mean {:.2f}; {} of {} are over {}", std::exp(logs / static_cast<double>(ratios.size())),
+                     std::ranges::count_if(ratios, [&](double each) { return each > target; }), ratios.size(), target);
+}
 
 std::vector<std::string> variant_names() {
   std::vector<std::string> names;

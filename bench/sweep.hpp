@@ -1,8 +1,6 @@
 // Searches for cliffs: sizes and formats in which a step is slow, and chains that fusion slows down.
 #pragma once
 
-#include <cmath>
-
 #include "measure.hpp"
 
 namespace onepass::bench {
@@ -17,11 +15,8 @@ struct Sweep {
 /// A sweep takes thousands of timings, so each is short.
 inline constexpr int sweep_runs = 3;
 
-inline double geometric_mean(const std::vector<double>& values) {
-  double sum = 0;
-  for (const double value : values) sum += std::log(value);
-  return std::exp(sum / static_cast<double>(values.size()));
-}
+/// Their geometric mean, and how many are over the target.
+std::string summary_of(const std::vector<double>& ratios, double target);
 
 std::vector<std::string> variant_names();
 /// Times the cases as they are, then in each variant: all, if none is named.
