@@ -2,6 +2,7 @@
 #include <malloc.h>
 
 #include <atomic>
+#include <cfenv>
 #include <latch>
 #include <thread>
 
@@ -73,6 +74,36 @@ TEST_P(Streams, AHostFunctionSeesEarlierWorkAndFeedsLaterWork) {
   fill(stream(), pinned, 4);
   stream().call([pinned] { pinned.span()[1] += pinned.span()[0]; });
   EXPECT_THAT(run(stream(), pinned * 2).to_host(stream()), ElementsAre(8, 16));
+}
+
+TEST(CpuStreams, BriefWorkIsDoneInTheCallUnlessOtherWorkIsAhead) {
+  const Stream stream(Device::cpu());
+  const Vector<i32> count(100, stream);
+  for (int call = 1; call <= 100; ++call) {
+    run_into(stream, count, count + 1);
+    ASSERT_TRUE(stream.record().ready());
+    ASSERT_EQ(count.data()[99], call);
+  }
+  Gate gate(stream);
+  run_into(stream, count, count + 1);
+  EXPECT_EQ(count.data()[99], 100);
+  gate.open();
+  EXPECT_THAT(count.to_host(stream), Each(101));
+}
+
+TEST(CpuStreams, TheCallersRoundingModeChangesNoResult) {
+  for (const i64 length : {16, 1 << 22}) {
+    const Stream setup(Device::cpu());
+    const Vector<f32> ones = run(setup, Vector<f32>(length, setup) + 1);
+    const auto sum = prepare(setup, ones + 0x1p-30);
+    setup.wait();
+    std::fesetround(FE_UPWARD);
+    const Stream stream(Device::cpu());
+    sum(stream);
+    EXPECT_EQ(std::fegetround(), FE_UPWARD);
+    std::fesetround(FE_TONEAREST);
+    EXPECT_EQ(std::ranges::count(sum.result().to_host(stream), 1.0F), length);
+  }
 }
 
 TEST_P(Streams, WorkGoesOnAfterItsStreamIsDropped) {

@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "cpu/algorithm.hpp"
+#include "cpu/duration.hpp"
 #include "cpu/pool.hpp"
 #include "cpu/tiles.hpp"
 #include "device/failure.hpp"
@@ -41,10 +42,13 @@ class HostQueue : public device::Queue {
   void submit_kernel(Job job) {
     constexpr std::uint64_t max_backlog = 4096;
     thread_.limit_backlog(max_backlog);
-    // After a failure its inputs may be undefined.
-    thread_.submit([job = std::move(job)]() mutable {
-      if (!SerialThread::has_failed()) job();
-    });
+    submit_unless_failed(std::move(job));
+  }
+
+  /// Does brief work in the call, unless earlier work is unfinished or has failed. Says whether it did.
+  template <class Work>
+  bool runs_here(bool is_brief, const Work& work) {
+    return is_brief && thread_.run_if_idle(std::cref(work));
   }
 
   Device device() const override { return Device::cpu(); }
@@ -64,10 +68,11 @@ class HostQueue : public device::Queue {
   }
 
   void zero(void* memory, const device::Rows& rows) override {
-    thread_.submit([=] {
+    const auto work = [=] {
       for (i64 row = 0; row < rows.count; ++row)
         std::memset(static_cast<std::byte*>(memory) + row * rows.pitch, 0, rows.bytes);
-    });
+    };
+    if (!runs_here(is_brief(rows), work)) thread_.submit(work);
   }
 
   void upload(void* memory, std::span<const std::byte> host) override {
@@ -80,12 +85,13 @@ class HostQueue : public device::Queue {
   }
 
   void copy(void* to, i64 to_pitch, const void* from, const device::Rows& rows) override {
-    thread_.submit([=] {
-      for (i64 row = 0; row < rows.count && !SerialThread::has_failed(); ++row) {
+    const auto work = [=] {
+      for (i64 row = 0; row < rows.count; ++row) {
         std::memcpy(static_cast<std::byte*>(to) + row * to_pitch,
                     static_cast<const std::byte*>(from) + row * rows.pitch, rows.bytes);
       }
-    });
+    };
+    if (!runs_here(is_brief(rows), work)) submit_unless_failed(work);
   }
 
   void download(void* host, const void* memory, const device::Rows& rows) override {
@@ -115,6 +121,18 @@ class HostQueue : public device::Queue {
   }
 
  private:
+  static bool is_brief(const device::Rows& rows) {
+    return 2 * byte_ns * static_cast<double>(round_up(rows.bytes, cache_line_bytes) * rows.count) < hand_off_ns;
+  }
+
+  /// After a failure its inputs may be undefined.
+  template <class Job>
+  void submit_unless_failed(Job job) {
+    thread_.submit([job = std::move(job)]() mutable {
+      if (!SerialThread::has_failed()) job();
+    });
+  }
+
   Pool& pool_;
   SerialThread thread_{true};
   std::shared_ptr<device::Failure> failure_ = std::make_shared<device::Failure>();
@@ -123,18 +141,18 @@ class HostQueue : public device::Queue {
 class HostTask : public device::Task {
  public:
   HostTask(std::shared_ptr<const Compiled> compiled, device::Bindings bindings)
-      : compiled_(std::move(compiled)), bindings_(std::move(bindings)) {}
+      : launch_(std::make_shared<const Launch>(std::move(compiled), std::move(bindings))) {}
 
   void enqueue(device::Queue& queue, void* /*scratch*/) const override {
-    if (const auto& histogram = compiled_->kernel->histogram)
-      device::zero_counts(queue, bindings_.buffers[histogram->buffer], bindings_.items);
-    static_cast<HostQueue&>(queue).submit_kernel(
-        [compiled = compiled_, bindings = bindings_]() mutable { run_tiles(*compiled, std::move(bindings)); });
+    if (const auto& histogram = launch_->kernel().histogram)
+      device::zero_counts(queue, launch_->bindings().buffers[histogram->buffer], launch_->bindings().items);
+    auto& host = static_cast<HostQueue&>(queue);
+    if (!host.runs_here(launch_->is_brief(), [&] { launch_->run(); }))
+      host.submit_kernel([launch = launch_] { launch->run(); });
   }
 
  private:
-  std::shared_ptr<const Compiled> compiled_;
-  device::Bindings bindings_;
+  std::shared_ptr<const Launch> launch_;
 };
 
 class HostExecutable : public device::Executable {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
+#include "cpu/duration.hpp"
 #include "cpu/elementwise.hpp"
 
 namespace onepass::cpu {
@@ -13,9 +14,36 @@ using plan::Skeleton;
 
 constexpr i64 tile_pixels = 1 << 16;
 
-/// oneTBB's own allocator has locks that a forked child may inherit.
-template <class T>
-using PerThread = tbb::enumerable_thread_specific<std::unique_ptr<T>, std::allocator<std::unique_ptr<T>>>;
+/// A `Hand` for each thread that takes part, or just one for the calling thread if that works `alone`.
+template <class Hand>
+class Crew {
+ public:
+  template <class Make>
+  Crew(bool alone, const Make& make) {
+    if (alone) {
+      only_ = make();
+    } else {
+      each_.emplace(make);
+    }
+  }
+
+  template <class Work>
+  void share(i64 count, const Work& work) {
+    if (each_) return in_parallel(i64{0}, count, [&](i64 index) { work(*each_->local(), index); });
+    for (i64 index = 0; index < count; ++index) work(*only_, index);
+  }
+
+  void for_each(void (Hand::*action)()) {
+    if (!each_) return (*only_.*action)();
+    for (const Owned& hand : *each_) (*hand.*action)();
+  }
+
+ private:
+  using Owned = std::unique_ptr<Hand>;
+  Owned only_;
+  /// oneTBB's own allocator has locks that a forked child may inherit.
+  std::optional<tbb::enumerable_thread_specific<Owned, std::allocator<Owned>>> each_;
+};
 
 /// Never depends on the thread count, and for a float sum not on what was fused either.
 Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
@@ -42,58 +70,54 @@ Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
 
 }  // namespace
 
-void run_tiles(const Compiled& compiled, device::Bindings bindings) {
+Launch::Launch(std::shared_ptr<const Compiled> compiled, device::Bindings bindings)
+    : compiled_(std::move(compiled)), form_(compiled_.get()), bindings_(std::move(bindings)) {
+  if (form_->elementwise && bind_elementwise(kernel(), *form_->elementwise->kernel, bindings_))
+    form_ = form_->elementwise.get();
+  if (walks_one_row(kernel(), bindings_)) bindings_.size = {bindings_.size.width * bindings_.size.height, 1};
+  is_brief_ = estimate_ns(*form_, bindings_) < hand_off_ns;
+}
+
+void Launch::run() const {
   constexpr std::array skeletons{run_map, run_windows, run_resample, run_loop};
-  const plan::Kernel& kernel = *compiled.kernel;
-  if (compiled.elementwise && bind_elementwise(kernel, *compiled.elementwise->kernel, bindings))
-    return run_tiles(*compiled.elementwise, std::move(bindings));
-  if (walks_one_row(kernel, bindings)) bindings.size = {bindings.size.width * bindings.size.height, 1};
-  const Size size = bindings.size;
-  const Size step = tile_size(compiled, bindings);
-  const i64 across = std::max<i64>(ceil_div(size.width, step.width), 1);
-  const i64 per_item = across * std::max<i64>(ceil_div(size.height, step.height), 1);
-
-  const std::size_t accumulators = kernel.accumulators.size();
-  std::vector<Total> totals;
-  totals.reserve(accumulators * per_item * bindings.items);
-  for (std::size_t k = 0; k < accumulators * per_item * bindings.items; ++k) {
-    totals.emplace_back(kernel.accumulators[k % accumulators], compiled.folds[k % accumulators]);
-  }
-  const auto totals_of = [&](i64 tile) { return std::span(totals).subspan(tile * accumulators, accumulators); };
-
+  const Compiled& compiled = *form_;
   // Tiles that follow each other down a strip share its column work.
-  const i64 down = per_item / across;
-  const bool goes_down = !kernel.sums_floats();
-  const auto tile_at = [&](i64 index) {
-    const i64 place = index % per_item;
-    const i64 x = (goes_down ? place / down : place % across) * step.width;
-    const i64 y = (goes_down ? place % down : place / across) * step.height;
-    return Tile{index / per_item, {x, y, std::min(step.width, size.width - x), std::min(step.height, size.height - y)}};
-  };
-  if (compiled.moves && compiled.moves->suits(bindings)) {
-    PerThread<Mover> movers([&] { return std::make_unique<Mover>(*compiled.moves, bindings, compiled.strip); });
-    return in_parallel(i64{0}, per_item * bindings.items, [&](i64 index) {
-      const Tile tile = tile_at(index);
-      movers.local()->move(tile.rect, tile.item);
+  const TileGrid grid(bindings_.size, tile_size(compiled, bindings_),
+                      kernel().sums_floats() ? TileGrid::Order::across : TileGrid::Order::down);
+  const i64 per_item = grid.per_item();
+  const i64 tiles = per_item * bindings_.items;
+  const bool alone = is_brief_ || tiles == 1;
+  if (compiled.moves && compiled.moves->suits(bindings_)) {
+    Crew<Mover> movers(alone, [&] { return std::make_unique<Mover>(*compiled.moves, bindings_, compiled.strip); });
+    return movers.share(tiles, [&](Mover& mover, i64 index) {
+      const Tile tile = grid[index];
+      mover.move(tile.rect, tile.item);
     });
   }
 
-  PerThread<Worker> workers([&] { return std::make_unique<Worker>(compiled, bindings); });
-  in_parallel(i64{0}, per_item * bindings.items, [&](i64 index) {
-    const Tile tile = tile_at(index);
-    Worker& worker = *workers.local();
+  const std::size_t accumulators = kernel().accumulators.size();
+  std::vector<Total> totals;
+  totals.reserve(accumulators * tiles);
+  for (std::size_t k = 0; k < accumulators * tiles; ++k) {
+    totals.emplace_back(kernel().accumulators[k % accumulators], compiled.folds[k % accumulators]);
+  }
+  const auto totals_of = [&](i64 tile) { return std::span(totals).subspan(tile * accumulators, accumulators); };
+
+  Crew<Worker> workers(alone, [&] { return std::make_unique<Worker>(compiled, bindings_); });
+  workers.share(tiles, [&](Worker& worker, i64 index) {
+    const Tile tile = grid[index];
     worker.begin_tile(tile, totals_of(index));
-    skeletons.at(static_cast<std::size_t>(kernel.skeleton))(worker, tile);
+    skeletons.at(static_cast<std::size_t>(kernel().skeleton))(worker, tile);
   });
-  for (const std::unique_ptr<Worker>& worker : workers) worker->flush_counts();
+  workers.for_each(&Worker::flush_counts);
 
   if (accumulators == 0) return;
-  in_parallel(i64{0}, bindings.items, [&](i64 item) {
+  workers.share(bindings_.items, [&](Worker& worker, i64 item) {
     const std::span<Total> first = totals_of(item * per_item);
     for (i64 tile = 1; tile < per_item; ++tile) {
       for (std::size_t k = 0; k < accumulators; ++k) first[k].merge(totals_of(item * per_item + tile)[k]);
     }
-    workers.local()->finish_item(item, first);
+    worker.finish_item(item, first);
   });
 }
 

@@ -5,6 +5,22 @@
 
 namespace onepass::cpu {
 
-void run_tiles(const Compiled& compiled, device::Bindings bindings);
+/// A kernel with its bindings, in the form that suits them best.
+class Launch {
+ public:
+  Launch(std::shared_ptr<const Compiled> compiled, device::Bindings bindings);
+
+  const plan::Kernel& kernel() const { return *form_->kernel; }
+  const device::Bindings& bindings() const { return bindings_; }
+  /// Whether it takes less time than waking a thread. It then runs on the calling one alone.
+  bool is_brief() const { return is_brief_; }
+  void run() const;
+
+ private:
+  std::shared_ptr<const Compiled> compiled_;
+  const Compiled* form_;
+  device::Bindings bindings_;
+  bool is_brief_;
+};
 
 }  // namespace onepass::cpu

@@ -4,14 +4,10 @@
 #include <deque>
 
 #include "cpu/compiled.hpp"
+#include "cpu/tile_grid.hpp"
 #include "cpu/totals.hpp"
 
 namespace onepass::cpu {
-
-struct Tile {
-  i64 item;
-  Rect rect;
-};
 
 class Worker {
  public:

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <cfenv>
 #include <condition_variable>
 #include <cstdlib>
 #include <deque>
@@ -19,6 +20,21 @@ namespace {
 std::atomic<bool> exiting = false;
 std::atomic<int> host_functions = 0;
 thread_local const void* own_state = nullptr;
+
+/// A user's thread may round another way or flush subnormals, and a thread that it starts inherits that.
+class DefaultFloatMode {
+ public:
+  DefaultFloatMode() {
+    fegetmode(&own_);
+    fesetmode(FE_DFL_MODE);
+  }
+  DefaultFloatMode(const DefaultFloatMode&) = delete;
+  DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
+  ~DefaultFloatMode() { fesetmode(&own_); }
+
+ private:
+  femode_t own_{};
+};
 }  // namespace
 
 struct SerialThread::State {
@@ -35,6 +51,7 @@ struct SerialThread::State {
   bool abandoned = false;
 
   void serve() {
+    const DefaultFloatMode mode;
     own_state = this;
     if (is_stream) mark_as_stream_thread();
     std::unique_lock lock(mutex);
@@ -167,6 +184,20 @@ void SerialThread::submit(std::function<void()> job) {
   state_->jobs.push_back(std::move(job));
   ++state_->submitted;
   state_->submitted_more.notify_one();
+}
+
+bool SerialThread::run_if_idle(const std::function<void()>& job) {
+  const std::lock_guard lock(state_->mutex);
+  if (state_->finished != state_->submitted || state_->failure) return false;
+  try {
+    const DefaultFloatMode mode;
+    job();
+  } catch (...) {
+    state_->failure = std::current_exception();
+    state_->failed_job = state_->finished;
+    state_->finished = ++state_->submitted;
+  }
+  return true;
 }
 
 SerialThread::Point SerialThread::now() const {

@@ -37,6 +37,9 @@ class SerialThread {
   ~SerialThread();
 
   void submit(std::function<void()> job);
+  /// Runs a job in the call, if all earlier ones are done and none has thrown. It must be brief, since it holds up all
+  /// other use of the thread, and must itself use none.
+  bool run_if_idle(const std::function<void()>& job);
   Point now() const;
   /// Blocks a caller that is more than `jobs` ahead of the thread.
   void limit_backlog(std::uint64_t jobs) const;

@@ -4,11 +4,11 @@
 
 #include "algorithms/slide_rules.hpp"
 #include "base/fold.hpp"
-#include "base/math.hpp"
 #include "base/parallel.hpp"
 #include "base/shape.hpp"
 #include "cpu/algorithm.hpp"
 #include "cpu/row_medians.hpp"
+#include "cpu/tile_grid.hpp"
 
 namespace onepass::cpu {
 namespace {
@@ -49,15 +49,11 @@ void byte_median(const plan::Call& call) {
   const Shape& shape = call.inputs[0].shape;
   const Extents window = Extents::of(call.numbers);
   // Large enough to make up for the halo.
-  const Size tile{256 + 2 * i64{window.width()}, 64 + 2 * i64{window.height()}};
-  const i64 across = ceil_div(shape.width, tile.width);
-  const i64 per_item = across * ceil_div(shape.height, tile.height);
-  in_parallel(i64{0}, shape.items * per_item * shape.channels, [&](i64 task) {
-    const i64 index = task / shape.channels;
-    const i64 x = index % across * tile.width;
-    const i64 y = index % per_item / across * tile.height;
-    filter_tile(call, index / per_item, static_cast<int>(task % shape.channels),
-                {x, y, std::min(tile.width, shape.width - x), std::min(tile.height, shape.height - y)});
+  const TileGrid grid(shape.size(), {256 + 2 * i64{window.width()}, 64 + 2 * i64{window.height()}},
+                      TileGrid::Order::across);
+  in_parallel(i64{0}, shape.items * grid.per_item() * shape.channels, [&](i64 task) {
+    const Tile tile = grid[task / shape.channels];
+    filter_tile(call, tile.item, static_cast<int>(task % shape.channels), tile.rect);
   });
 }
 

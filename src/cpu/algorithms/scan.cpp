@@ -164,11 +164,11 @@ struct Area {
   template <class Sum>
   static void scan(const Plane<Sum>& plane) {
     std::vector<Sum> sums((plane.size.width + 1) * plane.channels);
-    std::vector<Sum> row(sums.size());
     plane.store(0, 0, sums);
     if constexpr (std::is_same_v<Sum, u32>) {
       if (plane.result_row(0) != nullptr && plane.channels <= max_channels) return scan_in_result(plane);
     }
+    std::vector<Sum> row(sums.size());
     for (i64 y = 0; y < plane.size.height; ++y) {
       plane.load(0, y, std::span(row).subspan(plane.channels));
       for (i64 c = 0; c < plane.channels; ++c)

@@ -11,6 +11,7 @@
 #include "base/shape.hpp"
 #include "cpu/algorithm.hpp"
 #include "cpu/algorithms/slide_rows.hpp"
+#include "cpu/tile_grid.hpp"
 
 namespace onepass::cpu {
 namespace {
@@ -180,17 +181,13 @@ void slide(const plan::Call& call) {
   const i64 rows = is_ordered ? segment_rows(window.height()) : window.height();
   const i64 pixel_bytes = i64{shape.planar ? 1 : shape.channels} * size_of(static_cast<Type>(spec.total));
   const i64 columns = std::max(cached_line_bytes / pixel_bytes, 4L * window.width());
-  const i64 across = ceil_div(shape.width, columns);
-  const i64 down = ceil_div(shape.height, rows);
+  const TileGrid grid(shape.size(), {columns, rows}, TileGrid::Order::down);
   const int planes = plane_count(shape);
-  in_parallel(tbb::blocked_range<i64>(0, down * across * planes * shape.items), [&](const auto& tasks) {
+  in_parallel(tbb::blocked_range<i64>(0, grid.per_item() * planes * shape.items), [&](const auto& tasks) {
     Slider slider(call);
     for (i64 task = tasks.begin(); task < tasks.end(); ++task) {
-      const i64 x = task / down % across * columns;
-      const i64 y = task % down * rows;
-      const i64 plane = task / down / across;
-      slider.run({x, y, std::min(columns, shape.width - x), std::min(rows, shape.height - y)}, plane / planes,
-                 static_cast<int>(plane % planes));
+      const auto [plane, rect] = grid[task];
+      slider.run(rect, plane / planes, static_cast<int>(plane % planes));
     }
   });
 }
