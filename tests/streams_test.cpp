@@ -1,5 +1,6 @@
 // Ordering, lifetime and memory. The CPU device follows the same rules, so the sanitizers check them too.
 #include <malloc.h>
+#include <tbb/task_group.h>
 
 #include <atomic>
 #include <cfenv>
@@ -104,6 +105,39 @@ TEST(CpuStreams, TheCallersRoundingModeChangesNoResult) {
     std::fesetround(FE_TONEAREST);
     EXPECT_EQ(std::ranges::count(sum.result().to_host(stream), 1.0F), length);
   }
+}
+
+TEST(CpuStreams, AWaiterInACancelledTaskGetsWholeResults) {
+  constexpr i64 length = 1 << 20;
+  const Stream stream(Device::cpu());
+  const Vector<i32> count(length, stream);
+  tbb::task_group group;
+  group.run_and_wait([&] {
+    group.cancel();
+    for (int call = 0; call < 20; ++call) {
+      run_into(stream, count, count + 1);
+      stream.wait();
+    }
+  });
+  EXPECT_EQ(std::ranges::count(count.to_host(stream), 20), length);
+}
+
+TEST(CpuStreams, WaitersThatShareAStreamKeepItsOrder) {
+  constexpr i64 length = 1 << 19;
+  const Stream stream(Device::cpu());
+  const Vector<i32> count(length, stream);
+  std::atomic<int> calls = 0;
+  const auto add_and_wait = [&] {
+    for (int round = 0; round < 25; ++round) {
+      run_into(stream, count, count + 1);
+      if (round % 3 == 0) stream.call([&] { ++calls; });
+      stream.wait();
+    }
+  };
+  std::array threads{std::thread(add_and_wait), std::thread(add_and_wait), std::thread(add_and_wait)};
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_EQ(std::ranges::count(count.to_host(stream), 75), length);
+  EXPECT_EQ(calls, 27);
 }
 
 TEST_P(Streams, WorkGoesOnAfterItsStreamIsDropped) {

@@ -21,7 +21,7 @@ class HostMark : public device::Mark {
   explicit HostMark(SerialThread::Point point) : point_(std::move(point)) {}
   bool ready() override { return point_.reached(); }
   void wait() override {
-    point_.wait();
+    point_.help();
     if (const std::exception_ptr failure = point_.failure()) std::rethrow_exception(failure);
   }
   std::function<void()> waiter() override {
@@ -38,11 +38,10 @@ class HostQueue : public device::Queue {
   explicit HostQueue(Pool& pool) : pool_(pool) {}
 
   /// As on a GPU, a caller far ahead of the device is held up, which keeps the backlog's memory bounded.
-  template <class Job>
-  void submit_kernel(Job job) {
+  void submit_kernel(std::function<void()> work) {
     constexpr std::uint64_t max_backlog = 4096;
     thread_.limit_backlog(max_backlog);
-    submit_unless_failed(std::move(job));
+    thread_.submit_work(std::move(work));
   }
 
   /// Does brief work in the call, unless earlier work is unfinished or has failed. Says whether it did.
@@ -91,12 +90,12 @@ class HostQueue : public device::Queue {
                     static_cast<const std::byte*>(from) + row * rows.pitch, rows.bytes);
       }
     };
-    if (!runs_here(is_brief(rows), work)) submit_unless_failed(work);
+    if (!runs_here(is_brief(rows), work)) thread_.submit_work(work);
   }
 
   void download(void* host, const void* memory, const device::Rows& rows) override {
     copy(host, rows.bytes, memory, rows);
-    thread_.now().wait();
+    thread_.now().help();
   }
 
   void wait_for(device::Mark& mark) override { thread_.submit(mark.waiter()); }
@@ -123,14 +122,6 @@ class HostQueue : public device::Queue {
  private:
   static bool is_brief(const device::Rows& rows) {
     return 2 * byte_ns * static_cast<double>(round_up(rows.bytes, cache_line_bytes) * rows.count) < hand_off_ns;
-  }
-
-  /// After a failure its inputs may be undefined.
-  template <class Job>
-  void submit_unless_failed(Job job) {
-    thread_.submit([job = std::move(job)]() mutable {
-      if (!SerialThread::has_failed()) job();
-    });
   }
 
   Pool& pool_;

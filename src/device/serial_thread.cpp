@@ -38,10 +38,15 @@ class DefaultFloatMode {
 }  // namespace
 
 struct SerialThread::State {
+  struct Job {
+    std::function<void()> run;
+    bool is_work;
+  };
+
   Mutex mutex;
   std::condition_variable_any submitted_more;
   std::condition_variable_any finished_more;
-  std::deque<std::function<void()>> jobs;
+  std::deque<Job> jobs;
   std::uint64_t submitted = 0;
   std::uint64_t finished = 0;
   std::uint64_t failed_job = 0;
@@ -49,6 +54,8 @@ struct SerialThread::State {
   bool is_stream = false;
   bool started = false;
   bool abandoned = false;
+  /// Whether some thread is running a job.
+  bool busy = false;
 
   void serve() {
     const DefaultFloatMode mode;
@@ -56,22 +63,29 @@ struct SerialThread::State {
     if (is_stream) mark_as_stream_thread();
     std::unique_lock lock(mutex);
     while (true) {
-      submitted_more.wait(lock, [&] { return abandoned || !jobs.empty(); });
+      submitted_more.wait(lock, [&] { return !busy && (abandoned || !jobs.empty()); });
       if (jobs.empty()) return;
-      std::function<void()> job = std::move(jobs.front());
-      jobs.pop_front();
-      lock.unlock();
-      std::exception_ptr thrown;
-      try {
-        std::exchange(job, nullptr)();
-      } catch (...) {
-        thrown = std::current_exception();
-      }
-      lock.lock();
-      if (thrown && !failure) std::tie(failure, failed_job) = std::pair(thrown, finished);
-      ++finished;
-      finished_more.notify_all();
+      run_next(lock);
     }
+  }
+
+  void run_next(std::unique_lock<Mutex>& lock) {
+    Job job = std::move(jobs.front());
+    jobs.pop_front();
+    const bool skips = job.is_work && failure;
+    busy = true;
+    lock.unlock();
+    std::exception_ptr thrown;
+    try {
+      if (const std::function<void()> run = std::exchange(job.run, nullptr); !skips) run();
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+    lock.lock();
+    busy = false;
+    if (thrown && !failure) std::tie(failure, failed_job) = std::pair(thrown, finished);
+    ++finished;
+    finished_more.notify_all();
   }
 
   /// In a forked child. The next job starts another thread.
@@ -82,7 +96,7 @@ struct SerialThread::State {
     std::construct_at(&jobs);
     if (finished != submitted && !failure) std::tie(failure, failed_job) = std::pair(left_in_parent(), finished);
     finished = submitted;
-    started = false;
+    started = busy = false;
   }
 };
 
@@ -164,6 +178,19 @@ void SerialThread::Point::wait() const {
   state_->finished_more.wait(lock, [&] { return state_->finished >= count_; });
 }
 
+void SerialThread::Point::help() const {
+  if (own_state == nullptr) {
+    // `fork` waits for the streams' jobs only after it has stopped threads such as this one.
+    const DelayFork until_done;
+    std::unique_lock lock(state_->mutex);
+    if (state_->finished >= count_) return;
+    const DefaultFloatMode mode;
+    while (state_->finished < count_ && !state_->busy && state_->jobs.front().is_work) state_->run_next(lock);
+    if (state_->abandoned || !state_->jobs.empty()) state_->submitted_more.notify_one();
+  }
+  wait();
+}
+
 std::exception_ptr SerialThread::Point::failure() const {
   const std::lock_guard lock(state_->mutex);
   return state_->failed_job < count_ ? state_->failure : nullptr;
@@ -177,13 +204,16 @@ SerialThread::~SerialThread() {
   state_->submitted_more.notify_one();
 }
 
-void SerialThread::submit(std::function<void()> job) {
+void SerialThread::submit(std::function<void()> job) { push(std::move(job), false); }
+void SerialThread::submit_work(std::function<void()> work) { push(std::move(work), true); }
+
+void SerialThread::push(std::function<void()> job, bool is_work) {
   const std::lock_guard lock(state_->mutex);
   if (!state_->started) Registry::get().start(state_);
   state_->started = true;
-  state_->jobs.push_back(std::move(job));
+  state_->jobs.push_back({std::move(job), is_work});
   ++state_->submitted;
-  state_->submitted_more.notify_one();
+  if (!state_->busy) state_->submitted_more.notify_one();
 }
 
 bool SerialThread::run_if_idle(const std::function<void()>& job) {
@@ -212,7 +242,6 @@ void SerialThread::limit_backlog(std::uint64_t jobs) const {
 }
 
 void SerialThread::wait_for_streams() { Registry::get().wait(true); }
-bool SerialThread::has_failed() { return static_cast<const State*>(own_state)->failure != nullptr; }
 
 std::exception_ptr left_in_parent() {
   return std::make_exception_ptr(Error("this work was unfinished at a fork, and goes on only in the parent process"));

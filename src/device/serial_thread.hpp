@@ -19,6 +19,8 @@ class SerialThread {
    public:
     bool reached() const;
     void wait() const;
+    /// Waits too, but first does the work that the thread has not started, which spares it two wake-ups.
+    void help() const;
     /// The exception from the first of those jobs to throw, once the point is reached.
     std::exception_ptr failure() const;
     bool is_on(const SerialThread& thread) const { return state_ == thread.state_; }
@@ -37,6 +39,8 @@ class SerialThread {
   ~SerialThread();
 
   void submit(std::function<void()> job);
+  /// A job that only computes, so that any thread can run it. It is skipped if an earlier job has thrown.
+  void submit_work(std::function<void()> work);
   /// Runs a job in the call, if all earlier ones are done and none has thrown. It must be brief, since it holds up all
   /// other use of the thread, and must itself use none.
   bool run_if_idle(const std::function<void()>& job);
@@ -45,11 +49,11 @@ class SerialThread {
   void limit_backlog(std::uint64_t jobs) const;
 
   static void wait_for_streams();
-  /// For a job: whether an earlier one on its thread has thrown.
-  static bool has_failed();
 
  private:
   class Registry;
+  void push(std::function<void()> job, bool is_work);
+
   std::shared_ptr<State> state_;
 };
 
