@@ -6,7 +6,7 @@
 
 #include "plan/plan.hpp"
 #include "plan/recompute.hpp"
-#include "support.hpp"
+#include "windows.hpp"
 
 namespace onepass::test {
 namespace {
@@ -159,6 +159,27 @@ TEST_P(Strips, TapsOfALargeWindowShareTheirRow) {
   }
 }
 
+TEST_P(Strips, RunsOfTapsOfAnyLengthAddUpInOrder) {
+  const Host input = random_host(image_shape(Type::u8, 1, {300, 3}));
+  for (const int width : {3, 4, 5, 15, 16, 17, 19, 33}) {
+    Window weights(width);
+    for (int k = 0; k < width; ++k) weights[k] = (k % 7 - 2) / 64.0L;
+    const std::string step = fmt::format("convert type=f32 | filter kernel={}", rows_text(weights, width));
+    EXPECT_TRUE(same(apply(input, step), rounded(Type::f32, correlated(input, {{width, 1}}, weights)))) << width;
+  }
+}
+
+TEST_P(Strips, WindowsGoOnFromTheTileAbove) {
+  const auto most = [](Window& window) { return std::ranges::max(window); };
+  const auto least = [](Window& window) { return std::ranges::min(window); };
+  for (const i64 height : {1025, 1027}) {
+    const Host input = random_host(image_shape(Type::u8, 1, {9, height}));
+    const Host expected =
+        over_windows(over_windows(over_windows(input, {{1, 7}}, most), {{3, 4}}, least), {{3, 3}}, most);
+    EXPECT_TRUE(same(apply(input, "dilate size=[1,7] | erode size=[3,4] | dilate size=3"), expected)) << height;
+  }
+}
+
 TEST_P(Strips, HalfFloatsRoundToEvenAnywhereInARow) {
   // Eighths of the spacing, among the subnormal numbers, near 1, and where they overflow.
   for (const Number start : {0.0L, 1.0L, 65440.0L}) {
@@ -250,6 +271,19 @@ TEST_P(Strips, OnePassTakesStripsLongerThanItsRows) {
                    make_host(image_shape(Type::u8, 3, {1000, 111}),
                              [&](i64 x, i64 y, int c) { return (c == 1 ? b : a).at(x, y); })));
   EXPECT_EQ(apply(white, "dot other=@white", {{"white", white}}).values[0], 255.0L * 255 * 1000 * 111);
+}
+
+TEST_P(Strips, PixelsThatOutgrowTheCacheAreJoinedPastIt) {
+  constexpr Size size{4096, 2800};
+  std::vector<u8> gray(size.width * size.height);
+  for (std::size_t k = 0; k < gray.size(); ++k) gray[k] = k % 251;
+  const Image<u8> input(size, gray, stream());
+  const Array joined = run(stream(), std::array{input.array() | parse("duplicate_channel channels=3")})[0];
+  stream().wait();
+  const auto* bytes = static_cast<const u8*>(joined.data());
+  std::size_t wrong = 0;
+  for (std::size_t k = 0; k < 3 * gray.size(); ++k) wrong += bytes[k] != gray[k / 3] ? 1 : 0;
+  EXPECT_EQ(wrong, 0);
 }
 
 TEST_P(Strips, RealsRoundAndSaturateInAnyLane) {

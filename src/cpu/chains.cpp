@@ -65,11 +65,8 @@ class Chainer {
     drop_needless_stores();
     for (Step& step : code_.per_row) {
       if (step.links.empty()) continue;
-      std::erase_if(step.links, [&](const Link& link) {
-        return link.kernel == kernels_.find_identity(step.lane_bytes == 8 ? ir::Scalar::i64 : ir::Scalar::i32) &&
-               link.start.value == none && link.result.value == none;
-      });
       step.links.push_back({kernels_.end});
+      drop_identities(step);
       join_runs(step.links);
     }
   }
@@ -206,11 +203,13 @@ class Chainer {
     return {value, 0};
   }
 
-  /// Whether `link` reads the same row as `first`, a few lanes on.
-  bool is_shift_of(const Link& link, const Link& first) const {
+  /// Whether `link` is the weighted term that continues the taps from `first`.
+  bool is_next_tap(const Link& link, const Link& first) const {
+    const Id origin = first.kernel == kernels_.weighted_term ? first.operands[0].value : first.start.value;
+    if (link.kernel != kernels_.weighted_term || origin == none || &link - &first >= max_taps) return false;
     const auto [row, lane] = origin_of(link.operands[0].value);
-    const auto [first_row, first_lane] = origin_of(first.operands[0].value);
-    return row == first_row && lane > first_lane && lane - first_lane <= max_tap_shift;
+    const auto [first_row, first_lane] = origin_of(origin);
+    return row == first_row && lane - first_lane == &link - &first;
   }
 
   void join_runs(std::vector<Link>& links) const {
@@ -219,15 +218,32 @@ class Chainer {
       const Link::Kernel taps = kernels_.find_taps(first->kernel);
       const Link::Kernel run = taps != nullptr ? taps : kernels_.find_horner(first->kernel);
       if (run == nullptr) continue;
+      const auto belongs = [&](const Link& link) {
+        if (taps != nullptr) return is_next_tap(link, *first);
+        return link.kernel == first->kernel && link.operands[0].value == first->operands[0].value;
+      };
       auto last = first;
-      while (last[1].kernel == first->kernel && last->result.value == none && last[1].start.value == none &&
-             (taps != nullptr ? is_shift_of(last[1], *first) : last[1].operands[0].value == first->operands[0].value)) {
-        ++last;
-      }
+      while (last->result.value == none && last[1].start.value == none && belongs(last[1])) ++last;
       if (last - first < worthwhile_more) continue;
       first->kernel = run;
       first->more_in_run = static_cast<int>(last - first);
     }
+  }
+
+  /// A link that leaves the registers as they are passes its load to the next link, or its store to the one before.
+  void drop_identities(Step& step) const {
+    const Link::Kernel identity = kernels_.find_identity(step.lane_bytes == 8 ? ir::Scalar::i64 : ir::Scalar::i32);
+    std::vector<Link> kept;
+    for (auto link = step.links.begin(); link != step.links.end(); ++link) {
+      if (link->kernel == identity && link->result.value == none) {
+        if (link[1].start.value == none) link[1].start = link->start;
+      } else if (link->kernel == identity && link->start.value == none && kept.back().result.value == none) {
+        kept.back().result = link->result;
+      } else {
+        kept.push_back(*link);
+      }
+    }
+    step.links = std::move(kept);
   }
 
   /// A result that nothing reads from its row is not stored, and one that only its own chain reads is local.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -201,7 +202,21 @@ Code::Code(const ir::Program& source, const plan::Kernel& kernel, Outputs output
     : program(outputs == Outputs::in_own_rows ? with_own_rows(source) : source), local(program.code.size()) {
   Scheduler(*this, kernel).schedule();
   make_chains(*this);
+  shorten_blocks();
   assign_rows();
+}
+
+/// Links and loads take a block's first lane for all. Only row kernels read the others.
+void Code::shorten_blocks() {
+  std::vector<bool> read_in_full(program.code.size());
+  for (const Id output : program.outputs) read_in_full[output] = true;
+  for (Step& step : std::views::reverse(per_row)) {
+    if (!step.wide && std::ranges::none_of(results_of(step), [&](Id id) { return read_in_full[id]; })) step.lanes = 1;
+    if (step.fetch >= 0 || step.lanes == 1) continue;
+    for (const Id arg : step.args) {
+      if (arg != none) read_in_full[arg] = true;
+    }
+  }
 }
 
 std::vector<Id> Code::results_of(const Step& step) const {

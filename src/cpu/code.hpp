@@ -17,6 +17,8 @@ struct Step {
   int fetch = -1;
   ir::Id guard = ir::none;
   bool wide = false;
+  /// If it is not wide: a block, or 1 if no step reads more of it.
+  int lanes = block_lanes;
   /// For the kernel: its operands, with the first in place of any that it lacks, and their steps.
   std::array<ir::Id, 3> operands{};
   std::array<int, 3> steps{};
@@ -37,7 +39,7 @@ struct Delay {
   ir::Id source;
 };
 
-/// An amount of a machine's memory, for a strip of any multiple of `strip_lanes`.
+/// An amount of a machine's memory, for a strip of any multiple of 64 lanes.
 struct Extent {
   i64 fixed = 0;
   i64 per_lane = 0;
@@ -74,6 +76,7 @@ struct Code {
   int lane_bytes = 0;
 
  private:
+  void shorten_blocks();
   void assign_rows();
 };
 

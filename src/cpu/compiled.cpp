@@ -90,7 +90,9 @@ int choose_strip(const plan::Kernel& kernel, const std::vector<Code>& stages) {
   for (const plan::Store& store : kernel.stores) pixel_bytes += bytes_of(kernel.buffers[store.buffer].format);
   const i64 budget = kernel.ignores_rows ? stream_budget : pixel_budget;
   int strip = max_strip_lanes;
-  while (strip > strip_lanes && (strip * row_bytes > row_budget || strip * pixel_bytes > budget)) strip /= 2;
+  const int shortest = kernel.ignores_rows ? strip_lanes / 4 : strip_lanes;
+  while (strip > strip_lanes && strip * row_bytes > row_budget) strip /= 2;
+  while (strip > shortest && strip * pixel_bytes > budget) strip /= 2;
   return strip;
 }
 

@@ -10,7 +10,7 @@ namespace onepass::cpu {
 /// The most that a chain holds in registers. The rows that it touches have room up to the next multiple.
 inline constexpr int chain_bytes = 512;
 
-inline constexpr int max_tap_shift = 16;
+inline constexpr int max_taps = 16;
 
 /// Where a link finds an operand.
 enum class Source : std::uint8_t {
@@ -59,9 +59,11 @@ struct LinkKernels {
   /// Gives both the least and the greatest of the registers and a row, which order plainly, and keeps the one that `op`
   /// says.
   Link::Kernel (*find_ordering)(ir::Op op, ir::Scalar type);
-  /// Given a link that adds an f32 row times a number, one that does so for a run of such links, whose rows are the
-  /// first one's from up to `max_tap_shift` lanes on. It loads that row once, which is quicker than unaligned loads.
-  Link::Kernel (*find_taps)(Link::Kernel tap);
+  /// Adds an f32 row times a number.
+  Link::Kernel weighted_term;
+  /// Given that link, or one that multiplies its start by a number, one that also takes the weighted terms after it,
+  /// whose rows each start a lane later. It loads that row once, which is quicker than unaligned loads.
+  Link::Kernel (*find_taps)(Link::Kernel first);
   /// Given a link that multiplies by an f32 row and adds a number, one that does so for a run with the same row.
   Link::Kernel (*find_horner)(Link::Kernel step);
   /// The last link of each chain.

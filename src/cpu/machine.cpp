@@ -74,7 +74,7 @@ void Machine::run(const std::vector<Step>& steps) {
   for (const Step& step : steps) {
     if (step.guard != ir::none && step.guard != guard) skipping = !any_lane(guard = step.guard);
     if (step.guard != ir::none && skipping) continue;
-    const int lanes = step.wide ? lanes_ : block_lanes;
+    const int lanes = step.wide ? lanes_ : step.lanes;
     if (step.wide && step.lane_bytes == 0) prefetcher_.tick();
     if (step.lane_bytes != 0) {
       code_.link_kernels->run(step.links.data(), rows_.data(), lanes, step.lane_bytes, prefetcher_);
@@ -139,8 +139,10 @@ void Machine::fetch(const Step& step, int lanes) {
     return reader.read_shifted(fetch.address(view, 0, coordinates(1)[0], coordinates(2)[0]), operand(0) + fetch.offset,
                                operand(1), fold.imm[0], rows, lanes + fetch.reach);
   }
-  if (!step.wide)
-    return reader.read_repeated(fetch.address(view, coordinates(0)[0], coordinates(1)[0], coordinates(2)[0]), rows);
+  if (!step.wide) {
+    const std::byte* pixel = fetch.address(view, coordinates(0)[0], coordinates(1)[0], coordinates(2)[0]);
+    return lanes == 1 ? reader.read_run(pixel, rows, 1) : reader.read_repeated(pixel, rows);
+  }
   if (fetch.slide != ir::none) reader.slide_to(*static_cast<const i32*>(rows_[fetch.slide]));
   if (!fetch.straight) return reader.read({coordinates(0), coordinates(1), coordinates(2)}, rows, lanes);
   if (!lends) reader.read_run(first, rows, lanes);

@@ -68,7 +68,7 @@ class Prefetcher {
   }
 
   [[gnu::always_inline]] void keep_ahead_of(i64 lane, i64 lanes) const {
-    constexpr i64 lead = 2048;
+    constexpr i64 lead = 6144;
     for (const auto [run, lane_bytes] : std::span(long_runs_).first(long_count_)) {
       const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(run) + lane * lane_bytes + lead;
       request(first, lanes * lane_bytes / cache_line_bytes);

@@ -25,37 +25,40 @@ struct Repeated {
   void operator+=(std::ptrdiff_t /*lanes*/) {}
 };
 
+template <auto formula, class A, class B, class C>
+HWY_INLINE auto on_lane(const A* a, B b, const C* c, int i) {
+  if constexpr (std::is_invocable_v<decltype(formula), A>) {
+    return formula(a[i]);
+  } else if constexpr (std::is_invocable_v<decltype(formula), A, decltype(b[0])>) {
+    return formula(a[i], b[i]);
+  } else {
+    return formula(a[i], b[i], c[i]);
+  }
+}
+
 template <auto formula, class Out, class A, class B, class C>
 HWY_INLINE void over_block(Out* __restrict out, const A* __restrict a, B b, const C* __restrict c) {
-  using Second = std::remove_cvref_t<decltype(b[0])>;
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
-  for (int i = 0; i < block_lanes; ++i) {
-    if constexpr (std::is_invocable_v<decltype(formula), A>) {
-      out[i] = formula(a[i]);
-    } else if constexpr (std::is_invocable_v<decltype(formula), A, Second>) {
-      out[i] = formula(a[i], b[i]);
-    } else {
-      out[i] = formula(a[i], b[i], c[i]);
-    }
-  }
+  for (int i = 0; i < block_lanes; ++i) out[i] = on_lane<formula>(a, b, c, i);
 }
 
 template <auto formula, class Out, class A = Out, class B = A, class C = B>
 void over_row(const Operands& operands, const std::array<int, 3>& steps) {
+  const auto* a = static_cast<const A*>(operands.in[0]);
+  const auto* c = static_cast<const C*>(operands.in[2]);
+  auto* out = static_cast<Out*>(operands.out);
   const auto loop = [&](auto b) {
-    const auto* a = static_cast<const A*>(operands.in[0]);
-    const auto* c = static_cast<const C*>(operands.in[2]);
     const std::ptrdiff_t a_step = steps[0];
     const std::ptrdiff_t b_step = steps[1];
     const std::ptrdiff_t c_step = steps[2];
-    auto* out = static_cast<Out*>(operands.out);
     for (const Out* end = out + operands.lanes; out < end; out += block_lanes, a += a_step, b += b_step, c += c_step) {
       over_block<formula>(out, a, b, c);
     }
   };
   const auto* b = static_cast<const B*>(operands.in[1]);
+  if (operands.lanes == 1) return void(*out = on_lane<formula>(a, b, c, 0));
   // Weights and other numbers mostly come second.
   if constexpr (std::is_same_v<B, f32> && !std::is_invocable_v<decltype(formula), A>) {
     if (steps[1] == 0) return loop(Repeated<B>{*b});

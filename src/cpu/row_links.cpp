@@ -132,26 +132,44 @@ struct Compute {
   }
 };
 
+/// A choice that is the same for all lanes.
+template <class T>
+struct KeepOrLoad {
+  static constexpr bool reads = false, writes = true;
+  static void apply(const Link& link, const Position& at, auto&... vectors) {
+    const bool keeps = *static_cast<const T*>(at.rows[link.operands[0].value]) != 0;
+    const Place& place = keeps ? link.start : link.operands[1];
+    if (place.value == ir::none) return;
+    const auto read = reader<T, Source::row>(at, place);
+    for_each([&](Bits& v, int k) { v = BitCast(tag<u8>, read(v, k)); }, vectors...);
+  }
+};
+
 #if HWY_TARGET <= HWY_AVX3
+/// Adds a run of taps, each a lane on from the one before. The first may be a bare product, which starts the sum.
+template <bool starts_sum>
 struct Taps {
-  static constexpr bool reads = true, writes = true, takes_run = true;
+  static constexpr bool reads = !starts_sum, writes = true, takes_run = true;
   static void apply(const Link& first, const Position& at, auto&... vectors) {
-    const f32* row = at.of<f32>(first.operands[0]);
-    __m512 values[sizeof...(vectors) + 1];
-    for (std::size_t k = 0; k < std::size(values); ++k) values[k] = LoadU(tag<f32>, row + k * lanes_of<f32>).raw;
-    // As bits, the sums would be copied between registers in each turn.
-    const auto loop = [&](auto... sums) {
-      for (const Link* tap = &first; tap <= &first + first.more_in_run; ++tap) {
-        const auto places = Iota(tag<i32>, 0) + Set(tag<i32>, static_cast<i32>(at.of<f32>(tap->operands[0]) - row));
-        const auto weight = Set(tag<f32>, *static_cast<const f32*>(at.rows[tap->operands[1].value]));
-        const auto add = [&](auto& sum, int k) {
-          sum = MulAdd(hn::Vec512<f32>{_mm512_permutex2var_ps(values[k], places.raw, values[k + 1])}, weight, sum);
+    const f32* row = at.of<f32>(starts_sum ? first.start : first.operands[0]);
+    __m512i values[sizeof...(vectors) + 1];
+    for (std::size_t k = 0; k < std::size(values); ++k) values[k] = _mm512_loadu_si512(row + k * lanes_of<f32>);
+    // As bits, the sums would be copied between registers for each tap.
+    const auto add_all = [&]<int... shifts>(std::integer_sequence<int, shifts...>, auto... sums) {
+      const auto add = [&]<int shift>(std::integral_constant<int, shift>) {
+        constexpr bool multiplies = starts_sum && shift == 0;
+        const auto weight = reader<f32, Source::number>(at, (&first)[shift].operands[multiplies ? 0 : 1])(Bits(), 0);
+        const auto add_to = [&](auto& sum, int k) {
+          const auto tap = BitCast(tag<f32>, Bits{_mm512_maskz_alignr_epi32(0xffff, values[k + 1], values[k], shift)});
+          sum = multiplies ? Mul(tap, weight) : MulAdd(tap, weight, sum);
         };
-        for_each(add, sums...);
-      }
+        for_each(add_to, sums...);
+        return shift < first.more_in_run;
+      };
+      static_cast<void>((add(std::integral_constant<int, shifts>()) && ...));
       ((vectors = BitCast(tag<u8>, sums)), ...);
     };
-    loop(BitCast(tag<f32>, vectors)...);
+    add_all(std::make_integer_sequence<int, max_taps>(), BitCast(tag<f32>, vectors)...);
   }
 };
 #endif
@@ -342,16 +360,17 @@ struct Finder {
       case Op::bit_xor: return symmetric([](V a, V b) { return a ^ b; });
       case Op::less_equal: return binary([](V a, V b) { return truth(Not(b < a)); });
       case Op::select:
+        if (held == 1 && others[0] == Source::number && others[1] == Source::row) return kernel<T, KeepOrLoad<T>>();
         if (held == 0) return ternary([](V chosen, V a, V b) { return IfThenElse(chosen == Zero(tag<T>), b, a); });
         if (held == 1) return ternary([](V a, V chosen, V b) { return IfThenElse(chosen == Zero(tag<T>), b, a); });
         return nullptr;
       default: break;
     }
     if constexpr (sizeof(T) == 2) {
+      // The product rounds a half up, so a number that lies above an even one first steps down.
       const auto round_off = [](V a, V bits) {
-        const V one = Set(tag<T>, 1);
-        const V bias = ShiftLeftSame(one, GetLane(bits) - 1) - one;
-        return ShiftRightSame(a + bias + (ShiftRightSame(a, GetLane(bits)) & one), GetLane(bits));
+        const V stepped = IfThenElse(TestBit(a, Set(tag<T>, 1 << GetLane(bits))), a, a - Set(tag<T>, 1));
+        return MulFixedPoint15(stepped, Set(tag<T>, 0x8000 >> GetLane(bits)));
       };
       if (instruction.op == Op::round && held == 0) return symmetric(round_off);
     }
@@ -404,9 +423,12 @@ Link::Kernel find_arithmetic(const ir::Program& program, ir::Id id, int held, st
   return Finder<i32>{held, others}.integer(instruction);
 }
 
-Link::Kernel find_taps([[maybe_unused]] Link::Kernel tap) {
+Link::Kernel weighted_term() { return kernel<f32, Compute<f32, Finder<f32>::Onto, Source::row, Source::number>>(); }
+
+Link::Kernel find_taps([[maybe_unused]] Link::Kernel first) {
 #if HWY_TARGET <= HWY_AVX3
-  if (tap == kernel<f32, Compute<f32, Finder<f32>::Onto, Source::row, Source::number>>()) return kernel<f32, Taps>();
+  if (first == weighted_term()) return kernel<f32, Taps<false>>();
+  if (first == Finder<f32>{0, {Source::number}}.any_type(Op::multiply)) return kernel<f32, Taps<true>>();
 #endif
   return nullptr;
 }
@@ -467,6 +489,7 @@ const LinkKernels* kernels() {
                                find_identity,
                                find_narrowing,
                                find_ordering,
+                               weighted_term(),
                                find_taps,
                                find_horner,
                                reinterpret_cast<Link::Kernel>(end),

@@ -17,8 +17,14 @@ class Windows {
     for (std::size_t k = stages_.size(); k-- > 0;) {
       const graph::Reach& reach = stages_[k].reach;
       worker.stage(k).begin_strip(x, static_cast<int>(lanes));
-      y = inside(y) - reach.above;
-      places_[k] = {x, y - reach.below};
+      if (worker.goes_on()) {
+        // Each stage has yielded what the row above the tile needed.
+        y = inside(k + 1 == stages_.size() ? y - 1 : y + stages_[k + 1].reach.below);
+        places_[k] = {x, y + 1};
+      } else {
+        y = inside(y) - reach.above;
+        places_[k] = {x, y - reach.below};
+      }
       x -= reach.left;
       lanes += reach.left + reach.right;
     }

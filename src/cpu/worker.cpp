@@ -17,6 +17,13 @@ bool works_in_place(const plan::Kernel& kernel, const device::Bindings& bindings
   });
 }
 
+/// Long strips of packed pixels are stored past the cache, which pays only if the result would not stay there.
+bool suits_long_strips(const Writer& writer, const device::Bindings& bindings) {
+  constexpr i64 cache_bytes = 32 << 20;
+  const i64 bytes = bindings.size.width * bindings.size.height * bindings.items * writer.pixel_bytes;
+  return writer.has_runs(bindings.buffers[writer.buffer]) && (!writer.is_interleaved() || bytes > cache_bytes);
+}
+
 void add_atomically(i64& count, i64 amount) { std::atomic_ref(count).fetch_add(amount, std::memory_order_relaxed); }
 
 }  // namespace
@@ -31,8 +38,9 @@ Worker::Worker(const Compiled& compiled, const device::Bindings& bindings)
   const bool borrows = kernel().skeleton != plan::Skeleton::window && !works_in_place(kernel(), bindings);
   for (Machine& machine : machines_) machine.borrows = borrows;
   const auto has_runs = [&](const Access& access) { return access.has_runs(bindings.buffers[access.buffer]); };
-  takes_long_strips_ = compiled.needs_no_rows && borrows && std::ranges::all_of(compiled.stages[0].fetches, has_runs) &&
-                       std::ranges::all_of(compiled.writers, has_runs);
+  takes_long_strips_ =
+      compiled.needs_no_rows && borrows && std::ranges::all_of(compiled.stages[0].fetches, has_runs) &&
+      std::ranges::all_of(compiled.writers, [&](const Writer& each) { return suits_long_strips(each, bindings); });
   if (!kernel().tables.outputs.empty()) tables_.emplace(compiled.tables, bindings, scratch_);
   if (const auto& histogram = kernel().histogram) {
     const i64 bins = bindings.buffers[histogram->buffer].size.width;
@@ -47,6 +55,8 @@ int Worker::strip(i64 rest) const {
 
 void Worker::begin_tile(const Tile& tile, std::span<Total> totals) {
   totals_ = totals;
+  goes_on_ = tile.item == item_ && tile.rect.x == rect_.x && tile.rect.y == rect_.y + rect_.height;
+  rect_ = tile.rect;
   if (tile.item == item_) return;
   flush_counts();
   item_ = tile.item;

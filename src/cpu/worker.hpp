@@ -21,6 +21,8 @@ class Worker {
 
   /// `totals` receives the tile's, one per accumulator.
   void begin_tile(const Tile& tile, std::span<Total> totals);
+  /// Whether the tile lies right below the one before, so that windows still hold the rows above it.
+  bool goes_on() const { return goes_on_; }
   /// Lets the last stage, if it has no delays, compute its next row in the stores' arrays.
   void aim(i64 x, i64 y);
   /// Passes the last stage's row to the sinks.
@@ -43,6 +45,8 @@ class Worker {
   /// For each writer.
   std::vector<Prefetcher::Trail> trails_;
   i64 item_ = -1;
+  Rect rect_;
+  bool goes_on_ = false;
   std::span<Total> totals_;
   /// The item's histogram so far, unless it has too many bins.
   std::vector<i64> counts_;

@@ -213,8 +213,22 @@ class Narrower {
     return apply(Op::subtract, greater, subtracts ? b : apply(Op::min, a, b));
   }
 
+  /// A choice between two whole numbers by their order is their least or their greatest.
+  Instruction simplified(Instruction each) const {
+    if (each.op != Op::select) return each;
+    const auto [condition, a, b] = each.args;
+    const Instruction& order = source_[condition];
+    const bool keeps_first = order.args == std::array{a, b, none};
+    if ((order.op == Op::less || order.op == Op::less_equal) && (keeps_first || order.args == std::array{b, a, none}) &&
+        source_[a].facts.whole && source_[b].facts.whole) {
+      each.op = keeps_first ? Op::min : Op::max;
+      each.args = {a, b, none};
+    }
+    return each;
+  }
+
   Id place(Id id) {
-    Instruction each = source_[id];
+    Instruction each = simplified(source_[id]);
     if (is_exact_cast(id)) return home_[each.args[0]];
     if (const Id placed = place_in_bytes(id); placed != none) return placed;
     if (const int bits = bits_rounded_off(id); bits != 0) {
