@@ -38,6 +38,8 @@ ir::Program with_own_rows(const ir::Program& source) {
       moved[id] = static_cast<Id>(twin - program.code.begin());
       if (twin != program.code.end()) continue;
       instruction.args[0] = own(instruction.args[0]);
+      // Unlike an input, the copy is aligned.
+      if (source[source[id].args[0]].op == Op::input) moved[source[id].args[0]] = instruction.args[0];
     }
     moved[id] = program.size();
     program.code.push_back(instruction);

@@ -21,10 +21,11 @@ std::uint64_t first_bytes(i64 count) {
 
 }  // namespace
 
-std::vector<Pick> plan_picks(std::span<const i32> columns, i64 width, int pixel_bytes, int element_bytes) {
+std::vector<Pick> plan_picks(std::span<const i32> columns, i64 width, int pixel_bytes, int element_bytes,
+                             int followers) {
   constexpr i64 worthwhile_lanes = 3;
   const i64 last_window = width * pixel_bytes - Pick::window_bytes;
-  const i64 reach = Pick::window_bytes / pixel_bytes;
+  const i64 reach = Pick::window_bytes / pixel_bytes - followers;
   std::vector<Pick> picks;
   for (i64 first = 0, end = 0; last_window >= 0 && first < std::ssize(columns); first = end) {
     i32 low = columns[first];
@@ -215,24 +216,50 @@ ONEPASS_VBMI void gather_near(void* words, const std::byte* image, const i32* co
   fall_back(count);
 }
 
-ONEPASS_VBMI void weigh_picks(std::span<const Pick> picks, const std::byte* values, const TapWeights& weights,
-                              void* sums) {
-  constexpr int lanes = vector_bytes / sizeof(f32);
-  const auto [first_weight, row_step, taps, one_weight] = weights;
+template <int Channels, int Group>
+ONEPASS_VBMI void weigh_channels(std::span<const Pick> picks, const std::byte* values, i64 row_step,
+                                 const TapWeights& weights, void* const* sums) {
+  const auto [first_weight, weight_step, taps, one_weight] = weights;
+  std::array<std::byte*, Channels> out{};
+  for (int c = 0; c < Channels; ++c) out[c] = static_cast<std::byte*>(sums[c]);
   for (const Pick& each : picks) {
     const __mmask16 mask = _mm512_test_epi32_mask(_mm512_movm_epi8(each.mask), _mm512_set1_epi32(1));
-    const __m512i places = _mm512_maskz_srli_epi32(mask, _mm512_load_si512(each.places.data()), 2);
-    const auto* window = reinterpret_cast<const f32*>(values + each.window);
-    __m512 sum = _mm512_setzero_ps();
-    for (i64 tap = 0; tap < taps; ++tap) {
-      const auto* row = reinterpret_cast<const f32*>(first_weight + tap * row_step + (one_weight ? 0 : each.first));
-      const __m512 weight = one_weight ? _mm512_set1_ps(*row) : _mm512_maskz_loadu_ps(mask, row);
-      const __m512 picked =
-          _mm512_permutex2var_ps(_mm512_loadu_ps(window + tap), places, _mm512_loadu_ps(window + tap + lanes));
-      sum = _mm512_mask3_fmadd_ps(weight, picked, sum, _mm512_cmp_ps_mask(weight, _mm512_setzero_ps(), _CMP_NEQ_UQ));
+    const i64 lane = each.first;
+    const std::byte* row = first_weight + (one_weight ? 0 : lane);
+    __m512 totals[Channels]{};
+    for (i64 first = 0; first < taps; first += Group) {
+      __m512 windows[Channels][2];
+      for (i64 c = 0; c < Channels; ++c) {
+        const std::byte* window = values + c * row_step + each.window + first * sizeof(f32);
+        windows[c][0] = _mm512_loadu_ps(window);
+        windows[c][1] = _mm512_loadu_ps(window + vector_bytes);
+      }
+      __m512i places = _mm512_maskz_srli_epi32(mask, _mm512_load_si512(each.places.data()), 2);
+#pragma GCC unroll 6
+      for (int tap = 0; tap < Group; ++tap, row += weight_step) {
+        if (first + tap == taps) break;
+        const __m512 weight =
+            one_weight ? _mm512_set1_ps(*reinterpret_cast<const f32*>(row)) : _mm512_maskz_loadu_ps(mask, row);
+        const __mmask16 counts = _mm512_cmp_ps_mask(weight, _mm512_setzero_ps(), _CMP_NEQ_UQ);
+        for (int c = 0; c < Channels; ++c) {
+          const __m512 picked = _mm512_permutex2var_ps(windows[c][0], places, windows[c][1]);
+          totals[c] = _mm512_mask3_fmadd_ps(weight, picked, totals[c], counts);
+        }
+        places = _mm512_add_epi32(places, _mm512_set1_epi32(1));
+      }
     }
-    _mm512_mask_storeu_ps(static_cast<std::byte*>(sums) + each.first, mask, sum);
+    for (int c = 0; c < Channels; ++c) _mm512_mask_storeu_ps(out[c] + lane, mask, totals[c]);
   }
+}
+
+template <int Channels>
+constexpr std::array weighers{weigh_channels<Channels, 1>, weigh_channels<Channels, 2>, weigh_channels<Channels, 3>,
+                              weigh_channels<Channels, 4>, weigh_channels<Channels, 5>, weigh_channels<Channels, 6>};
+
+void weigh_picks(std::span<const Pick> picks, const std::byte* values, i64 row_step, const TapWeights& weights,
+                 std::span<void* const> sums) {
+  static constexpr std::array by_channels{weighers<1>, weighers<2>, weighers<3>, weighers<4>};
+  by_channels.at(sums.size() - 1).at(weights.group() - 1)(picks, values, row_step, weights, sums.data());
 }
 
 }  // namespace

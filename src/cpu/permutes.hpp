@@ -22,7 +22,9 @@ struct alignas(64) Pick {
 };
 
 /// The picks that take `columns` from any row of `width` pixels, or none if the columns lie too far apart.
-std::vector<Pick> plan_picks(std::span<const i32> columns, i64 width, int pixel_bytes, int element_bytes);
+/// A window also holds the `followers` pixels after each picked one.
+std::vector<Pick> plan_picks(std::span<const i32> columns, i64 width, int pixel_bytes, int element_bytes,
+                             int followers = 0);
 
 /// The f32 weights of a resample's taps: a row for each tap, with one weight or one for each lane.
 struct TapWeights {
@@ -30,6 +32,10 @@ struct TapWeights {
   i64 row_step;
   i64 taps;
   bool one_weight;
+
+  static constexpr int max_group = 6;
+  /// How many taps take their values from one window.
+  int group() const { return static_cast<int>(ceil_div(taps, ceil_div(taps, max_group))); }
 };
 
 struct Permutes {
@@ -43,7 +49,9 @@ struct Permutes {
   void (*gather_near)(void* words, const std::byte* image, const i32* x, const i32* y, WordLayout layout, int count,
                       GatherWords anywhere);
   /// Sums, in order, each tap's weight times the value that many after the picked one, where the weight is not zero.
-  void (*weigh_picks)(std::span<const Pick> picks, const std::byte* values, const TapWeights& weights, void* sums);
+  /// The values are a row for each of the sums' 1 to 4 channels, `row_step` bytes apart.
+  void (*weigh_picks)(std::span<const Pick> picks, const std::byte* values, i64 row_step, const TapWeights& weights,
+                      std::span<void* const> sums);
 };
 
 /// Null if the processor has no such instruction.

@@ -23,14 +23,16 @@ void run_resample(Worker& worker, const Tile& tile) {
                  [&](i32 start) { return start - first; });
   const bool slides = std::ranges::adjacent_find(starts, [](i32 a, i32 b) { return b != a + 1; }) == starts.end();
 
-  const Permutes* wide = slides || real != ir::Scalar::f32 ? nullptr : permutes();
+  // The sums have room for one more window, so that no window needs to be moved back from the row's end.
+  const i64 padding = Pick::window_bytes;
+  const TapWeights weights{columns.weight(x, 0), columns.weights.strides.row, columns.taps, columns.step == 0};
+  const Permutes* wide = real == ir::Scalar::f32 && channels <= max_channels ? permutes() : nullptr;
   const std::vector<Pick> picks =
       wide == nullptr ? std::vector<Pick>()
-                      : plan_picks(starts, span - columns.taps + 1, static_cast<int>(bytes), static_cast<int>(bytes));
-  const TapWeights weights{columns.weight(x, 0), columns.weights.strides.row, columns.taps, columns.step == 0};
+                      : plan_picks(starts, span + padding, sizeof(f32), sizeof(f32), weights.group() - 1);
 
   const std::unique_ptr<ColumnSums> down = make_column_sums(worker, tile.item, first, span);
-  std::vector<std::byte> column_sums(span * channels * bytes);
+  std::vector<std::byte> column_sums(span * channels * bytes + padding);
   const i64 row_bytes = round_up(width * bytes, chain_bytes);
   std::vector<std::byte> memory(row_bytes * channels);
   std::vector<void*> sums(channels);
@@ -39,12 +41,9 @@ void run_resample(Worker& worker, const Tile& tile) {
   worker.stage(1).begin_strip(x, static_cast<int>(width));
   for (i64 y = top; y < top + height; ++y) {
     down->sum(y, column_sums.data());
-    for (i64 c = 0; c < channels; ++c) {
+    if (!picks.empty()) wide->weigh_picks(picks, column_sums.data(), span * bytes, weights, sums);
+    for (i64 c = 0; c < channels && picks.empty(); ++c) {
       const std::byte* values = &column_sums[c * span * bytes];
-      if (!picks.empty()) {
-        wide->weigh_picks(picks, values, weights, sums[c]);
-        continue;
-      }
       std::memset(sums[c], 0, row_bytes);
       for (i64 tap = 0; tap < columns.taps; ++tap) {
         weigh(sums[c], values + tap * bytes, slides ? nullptr : starts.data(), columns.weight(x, tap),

@@ -204,7 +204,7 @@ void weigh_rows(void* sum_row, std::span<const void* const> rows, const void* we
   const hn::ScalableTag<Real> d;
   const std::ptrdiff_t lanes = hn::Lanes(d);
   const auto load = [&](const T* values) {
-    if constexpr (std::is_same_v<T, u8>) {
+    if constexpr (std::is_integral_v<T>) {
       return ConvertTo(d, load_as(hn::RebindToSigned<decltype(d)>(), values));
     } else {
       return LoadU(d, values);
@@ -278,10 +278,14 @@ void add_running_sums(u32* sums, const u32* above, const void* terms, i64 count,
 
 AddRunningSums running_adder(bool of_bytes) { return of_bytes ? add_running_sums<u8> : add_running_sums<u32>; }
 
-WeighRows row_weigher(ir::Scalar type) {
-  return type == ir::Scalar::u8    ? weigh_rows<u8, f32>
-         : type == ir::Scalar::f32 ? weigh_rows<f32, f32>
-                                   : weigh_rows<f64, f64>;
+WeighRows row_weigher(Type type) {
+  switch (type) {
+    case Type::u8: return weigh_rows<u8, f32>;
+    case Type::u16: return weigh_rows<u16, f32>;
+    case Type::f32: return weigh_rows<f32, f32>;
+    case Type::f64: return weigh_rows<f64, f64>;
+    default: return nullptr;
+  }
 }
 
 Folds folds(ir::Scalar type) {
@@ -305,7 +309,7 @@ HWY_EXPORT(row_weigher);
 
 Folds find_folds(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(folds)(type); }
 AddRunningSums find_add_running_sums(bool of_bytes) { return HWY_DYNAMIC_DISPATCH(running_adder)(of_bytes); }
-WeighRows find_weigh_rows(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(row_weigher)(type); }
+WeighRows find_weigh_rows(Type type) { return HWY_DYNAMIC_DISPATCH(row_weigher)(type); }
 Weigh find_weigh(ir::Scalar type) { return HWY_DYNAMIC_DISPATCH(weigher)(type); }
 
 }  // namespace onepass::cpu

@@ -97,9 +97,10 @@ using Weigh = void (*)(void* sums, const void* values, const i32* starts, const 
                        int count);
 Weigh find_weigh(ir::Scalar type);
 
-/// sums[i] = the sum over t of weights[t] * rows[t][i], in that order. Bytes are summed as f32.
+/// sums[i] = the sum over t of weights[t] * rows[t][i], in that order. Integers are summed as f32.
 using WeighRows = void (*)(void* sums, std::span<const void* const> rows, const void* weights, int count);
-WeighRows find_weigh_rows(ir::Scalar type);
+/// For rows of u8, u16, f32 or f64, else null.
+WeighRows find_weigh_rows(Type type);
 
 /// The element type that a narrow value is.
 constexpr Type element_of(ir::Scalar narrow) { return narrow == ir::Scalar::u8 ? Type::u8 : Type::i16; }

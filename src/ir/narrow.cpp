@@ -93,21 +93,32 @@ class Narrower {
     if (const auto known = scaled_.find({id, bits}); known != scaled_.end()) return known->second;
     const Instruction& each = source_[id];
     const auto [a, b, c] = each.args;
-    const auto times = [&](Id first, Id second) {
-      return is_one(second) ? first : emit(Op::multiply, Scalar::i16, {first, second, none}, shorts);
-    };
     Id value = none;
     if (each.op == Op::constant) {
       value = short_constant(std::ldexp(each.facts.low, bits));
     } else if (each.facts.whole) {
       value = times(get(id, Scalar::i16), short_constant(1 << bits));
     } else if (each.op == Op::select) {
-      value = emit(Op::select, Scalar::i16, {get(a, Scalar::i16), scaled(b, bits), scaled(c, bits)}, shorts);
+      value = chosen(a, scaled(b, bits), scaled(c, bits));
+    } else if (source_[a].op == Op::select && source_[b].op == Op::select && source_[a].args[0] == source_[b].args[0]) {
+      value = chosen(source_[a].args[0], scaled_product(source_[a].args[1], source_[b].args[1], bits),
+                     scaled_product(source_[a].args[2], source_[b].args[2], bits));
     } else {
-      const int first_bits = fraction_bits_[a];
-      value = times(scaled(a, first_bits), scaled(b, bits - first_bits));
+      value = scaled_product(a, b, bits);
     }
     return scaled_[{id, bits}] = value;
+  }
+
+  Id scaled_product(Id a, Id b, int bits) {  // NOLINT(misc-no-recursion)
+    return times(scaled(a, fraction_bits_[a]), scaled(b, bits - fraction_bits_[a]));
+  }
+
+  Id times(Id first, Id second) {
+    return is_one(second) ? first : emit(Op::multiply, Scalar::i16, {first, second, none}, shorts);
+  }
+
+  Id chosen(Id condition, Id first, Id second) {
+    return emit(Op::select, Scalar::i16, {get(condition, Scalar::i16), first, second}, shorts);
   }
 
   bool is_one(Id value) const { return result_[value].facts.within(1, 1); }
