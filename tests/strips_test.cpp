@@ -77,6 +77,40 @@ TEST_P(Strips, RowsOfAnyLengthGiveTheSameApartAndInPlace) {
   }
 }
 
+TEST_P(Strips, RowsThatEndWithinABlockKeepToTheirView) {
+  for (const Host& input : hosts({800, 3})) {
+    const Array whole = upload(input, stream());
+    const Array result = upload(input, stream());
+    const Rect inner{3, 1, 701, 1};
+    run_into(stream(), std::array{result.view(inner)}, std::array{whole.view(inner) | parse("minimum value=7")});
+    const auto expected = [&](i64 x, i64 y, int c) {
+      return y == 1 && x >= 3 && x < 704 ? std::min<Number>(input.at(x, y, c), 7) : input.at(x, y, c);
+    };
+    EXPECT_TRUE(same(download(result, stream()), make_host(input.shape, expected))) << to_string(input.shape);
+  }
+}
+
+TEST_P(Strips, UnsignedShortsKeepTheirOrderAndSaturate) {
+  const Shape shape = image_shape(Type::u16, 1, {1300, 2});
+  const Host a = random_host(shape, 1);
+  const Host b = random_host(shape, 2);
+  const std::map<std::string, Number (*)(Number, Number)> steps{
+      {"add value=@b", [](Number p, Number q) { return std::min<Number>(p + q, 65535); }},
+      {"subtract value=@b", [](Number p, Number q) { return std::max<Number>(p - q, 0); }},
+      {"abs_diff value=@b", [](Number p, Number q) { return std::abs(p - q); }},
+      {"maximum value=@b", [](Number p, Number q) { return std::max(p, q); }},
+      {"threshold value=40000 when=greater", [](Number p, Number) { return std::min<Number>(p, 40000); }},
+      {"threshold value=40000 when=less", [](Number p, Number) { return std::max<Number>(p, 40000); }},
+      {"compare value=@b when=less | convert type=u16", [](Number p, Number q) { return p < q ? 255.0L : 0; }},
+      {"convert type=i16 | convert type=u16", [](Number p, Number) { return std::min<Number>(p, 32767); }}};
+  for (const auto& [step, formula] : steps) {
+    const auto expected = [&, formula = formula](i64 x, i64 y, int) { return formula(a.at(x, y), b.at(x, y)); };
+    EXPECT_TRUE(same(apply(a, step, {{"b", b}}), make_host(shape, expected))) << step;
+  }
+  const Host white = make_host(image_shape(Type::u16, 1, {40000, 1}), [](i64, i64, int) { return 65535; });
+  EXPECT_EQ(apply(white, "dot other=@white", {{"white", white}}).values[0], 65535.0L * 65535 * 40000);
+}
+
 TEST_P(Strips, EachChannelKeepsItsNumberAlongPackedRows) {
   for (const Host& input : hosts({1500, 3})) {
     const std::vector<int> numbers{3, 20, 100, 7};

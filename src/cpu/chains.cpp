@@ -109,7 +109,9 @@ class Chainer {
       link.kernel = kernels_.find_narrowing(from, instruction.type);
     } else if (instruction.op == Op::cast && is_narrow(from) && from != instruction.type) {
       if (!code_.is_wide(first)) return link;
-      const Source narrow = from == ir::Scalar::u8 ? Source::bytes : Source::shorts;
+      const Source narrow = from == ir::Scalar::u8    ? Source::bytes
+                            : from == ir::Scalar::i16 ? Source::shorts
+                                                      : Source::unsigned_shorts;
       return {kernels_.find_load(narrow, instruction.type), {}, {{{first}}}, link.result};
     } else if (instruction.op == Op::bitcast ||
                (instruction.op == Op::cast && is_real(from) == is_real(instruction.type))) {

@@ -182,6 +182,7 @@ class Scheduler {
 struct Action {
   std::vector<Id> reads;
   std::vector<Id> writes;
+  bool ends_step = false;
 };
 
 std::vector<Action> actions_of(const Code& code, const std::vector<Step>& steps) {
@@ -190,6 +191,7 @@ std::vector<Action> actions_of(const Code& code, const std::vector<Step>& steps)
     actions.push_back({{step.args[0], step.args[1], step.args[2], step.guard}, code.results_of(step)});
     for (const auto& [kernel, start, operands, result, other_result, more_in_run] : step.links)
       actions.push_back({{start.value, operands[0].value, operands[1].value}, {result.value, other_result.value}});
+    actions.back().ends_step = true;
   }
   for (Action& action : actions) {
     std::erase(action.reads, none);
@@ -206,12 +208,12 @@ Code::Code(const ir::Program& source, const plan::Kernel& kernel, Outputs output
   make_chains(*this);
   shorten_blocks();
   assign_rows();
+  is_exact = std::ranges::none_of(per_row, [](const Step& step) { return step.wide && step.kernel != nullptr; });
 }
 
-/// Links and loads take a block's first lane for all. Only row kernels read the others.
+/// Links, loads and a mover take a block's first lane for all. Only row kernels read the others.
 void Code::shorten_blocks() {
   std::vector<bool> read_in_full(program.code.size());
-  for (const Id output : program.outputs) read_in_full[output] = true;
   for (Step& step : std::views::reverse(per_row)) {
     if (!step.wide && std::ranges::none_of(results_of(step), [&](Id id) { return read_in_full[id]; })) step.lanes = 1;
     if (step.fetch >= 0 || step.lanes == 1) continue;
@@ -272,6 +274,9 @@ void Code::assign_rows() {
       lane_bytes += ir::size_of(program[id].type);
   };
   std::map<Extent, std::vector<Extent>> free_rows;
+  // A chain may go over its last lanes twice, and so must not overwrite what it reads from other steps.
+  std::vector<Id> spent;
+  const auto free_row = [&](Id id) { free_rows[extent_of(id)].push_back(offsets[id]); };
   for (const Action& action : actions) {
     for (const Id value : action.writes) {
       if (is_tap[value]) continue;
@@ -287,9 +292,10 @@ void Code::assign_rows() {
     for (const Id arg : action.reads) {
       touch(arg);
       if (last_use[arg] != &action) continue;
-      free_rows[extent_of(arg)].push_back(offsets[arg]);
+      local[arg] ? free_row(arg) : spent.push_back(arg);
       last_use[arg] = nullptr;
     }
+    if (action.ends_step) std::ranges::for_each(std::exchange(spent, {}), free_row);
   }
   for (const Fetch& fetch : fetches) {
     for (const auto [id, row, lanes_on] : fetch.taps)

@@ -74,6 +74,8 @@ struct Code {
   Extent memory;
   /// What each further lane adds to the memory that a row touches.
   int lane_bytes = 0;
+  /// Whether all steps can keep to a strip's own lanes, if it has at least `chain_bytes` of them.
+  bool is_exact = false;
 
  private:
   void shorten_blocks();

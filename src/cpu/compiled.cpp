@@ -22,7 +22,15 @@ ir::Program with_writers(const plan::Kernel& kernel, const std::vector<plan::Sto
   return pruned(program);
 }
 
-bool is_small(const ir::Facts& facts, Number low) { return facts.whole && facts.within(low, 255); }
+bool is_within(const ir::Facts& facts, Number low, Number high) { return facts.whole && facts.within(low, high); }
+
+/// The type in which a fold multiplies the two, if any.
+std::optional<ir::Scalar> factor_type(const ir::Facts& a, const ir::Facts& b) {
+  const auto both_within = [&](Number low, Number high) { return is_within(a, low, high) && is_within(b, low, high); };
+  if (both_within(0, 255)) return ir::Scalar::u8;
+  if (both_within(-255, 255)) return ir::Scalar::i16;
+  return both_within(0, 65535) ? std::optional(ir::Scalar::u16) : std::nullopt;
+}
 
 /// Gives each term that is a byte in a narrow type. A product of small numbers is left to the fold: the term becomes
 /// one factor, and a new output the other. Gives each accumulator's second factor, if it has one.
@@ -33,19 +41,17 @@ std::vector<std::optional<int>> narrow_terms(const plan::Kernel& kernel, ir::Pro
     ir::Id product = program.outputs[accumulator.term];
     const bool is_real_sum = accumulator.op == ir::Op::sum && is_real(accumulator.type);
     types[accumulator.term] =
-        !is_real_sum && is_small(program[product].facts, 0) ? std::optional(ir::Scalar::u8) : std::nullopt;
+        !is_real_sum && is_within(program[product].facts, 0, 255) ? std::optional(ir::Scalar::u8) : std::nullopt;
     while (program[product].op == ir::Op::cast && program[program[product].args[0]].facts.whole)
       product = program[product].args[0];
     const auto [a, b, c] = program[product].args;
-    if (accumulator.op != ir::Op::sum || is_real_sum || program[product].op != ir::Op::multiply ||
-        !is_small(program[a].facts, -255) || !is_small(program[b].facts, -255)) {
-      continue;
-    }
-    const bool bytes = is_small(program[a].facts, 0) && is_small(program[b].facts, 0);
+    if (accumulator.op != ir::Op::sum || is_real_sum || program[product].op != ir::Op::multiply) continue;
+    const std::optional<ir::Scalar> type = factor_type(program[a].facts, program[b].facts);
+    if (!type) continue;
     factors[k] = static_cast<int>(program.outputs.size());
     program.outputs[accumulator.term] = a;
     program.outputs.push_back(b);
-    types[accumulator.term] = types.emplace_back(bytes ? ir::Scalar::u8 : ir::Scalar::i16);
+    types[accumulator.term] = types.emplace_back(type);
   }
   return factors;
 }
@@ -63,9 +69,11 @@ std::vector<ir::Program> narrowed_stages(const plan::Kernel& kernel, std::vector
   factors = narrow_terms(kernel, programs.back(), outputs);
   for (const plan::Store& store : kernel.stores) {
     const Format& format = kernel.buffers[store.buffer].format;
-    if (format.type != Type::u8 && format.type != Type::i8 && format.type != Type::i16) continue;
+    if (!is_integer(format.type) || size_of(format.type) > 2) continue;
     std::fill_n(&outputs[store.first_output], format.channels,
-                format.type == Type::u8 ? ir::Scalar::u8 : ir::Scalar::i16);
+                format.type == Type::u8    ? ir::Scalar::u8
+                : format.type == Type::u16 ? ir::Scalar::u16
+                                           : ir::Scalar::i16);
   }
   for (std::size_t k = programs.size(); k-- > 0;) {
     const ir::Program& program = programs[k];

@@ -22,6 +22,7 @@ enum class Source : std::uint8_t {
   /// A narrow row, widened on the way.
   bytes,
   shorts,
+  unsigned_shorts,
   /// An i32 or an f32, for an i64 or an f64.
   words,
 };
@@ -68,7 +69,9 @@ struct LinkKernels {
   Link::Kernel (*find_horner)(Link::Kernel step);
   /// The last link of each chain.
   Link::Kernel end;
-  void (*run)(const Link* chain, void* const* rows, int lanes, int lane_bytes, Prefetcher& prefetcher);
+  /// If it `stays_within` the lanes, which are at least `chain_bytes`, its last block overlaps the one before.
+  void (*run)(const Link* chain, void* const* rows, int lanes, int lane_bytes, bool stays_within,
+              Prefetcher& prefetcher);
 };
 
 /// Null on a processor with too few or too short vector registers.

@@ -77,7 +77,7 @@ void Machine::run(const std::vector<Step>& steps) {
     const int lanes = step.wide ? lanes_ : step.lanes;
     if (step.wide && step.lane_bytes == 0) prefetcher_.tick();
     if (step.lane_bytes != 0) {
-      code_.link_kernels->run(step.links.data(), rows_.data(), lanes, step.lane_bytes, prefetcher_);
+      code_.link_kernels->run(step.links.data(), rows_.data(), lanes, step.lane_bytes, stays_within(), prefetcher_);
     } else if (step.kernel != nullptr) {
       const auto [a, b, c] = step.operands;
       step.kernel({rows_[step.id], {rows_[a], rows_[b], rows_[c]}, lanes}, step.steps);

@@ -20,7 +20,9 @@ class Machine {
   /// Has the following rows write an output to `memory`, or if that is null, to its own row again.
   void redirect(int output, void* memory);
   /// Whether a step touches no more of a row than the strip's own lanes, so that an array's memory can be the row.
-  bool may_borrow(int lane_bytes) const { return borrows && lanes_ * lane_bytes % chain_bytes == 0; }
+  bool may_borrow(int lane_bytes) const {
+    return borrows && (stays_within() || lanes_ * lane_bytes % chain_bytes == 0);
+  }
 
   /// A row per output, valid until the next `run_row`.
   std::span<void* const> outputs() const { return outputs_; }
@@ -34,6 +36,7 @@ class Machine {
   std::vector<ByteTable> tables;
 
  private:
+  bool stays_within() const { return borrows && code_.is_exact && lanes_ >= chain_bytes; }
   void run(const std::vector<Step>& steps);
   void provide(const Step& step, int lanes);
   void fetch(const Step& step, int lanes);

@@ -50,6 +50,7 @@ void run_resample(Worker& worker, const Tile& tile) {
               columns.step == 0, static_cast<int>(width));
       }
     }
+    worker.aim(x, y);
     worker.stage(1).run_row(y, sums);
     worker.emit(x, y);
   }

@@ -225,7 +225,9 @@ RowOp narrow_op(Op op) {
 RowOp row_op(const ir::Program& program, ir::Id id) {
   const ir::Instruction& instruction = program[id];
   if (is_narrow(instruction.type))
-    return (instruction.type == ir::Scalar::u8 ? narrow_op<u8> : narrow_op<i16>)(instruction.op);
+    return (instruction.type == ir::Scalar::u8    ? narrow_op<u8>
+            : instruction.type == ir::Scalar::i16 ? narrow_op<i16>
+                                                  : narrow_op<u16>)(instruction.op);
   const ir::Scalar type = program[instruction.args[instruction.op == Op::select ? 1 : 0]].type;
   return visit_scalar(type, [&]<class T>(T) { return Finder<T>::find(program, instruction); });
 }

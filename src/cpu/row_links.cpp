@@ -72,13 +72,16 @@ Link::Kernel kernel() {
 
 void end(const Link*, void* const*, std::ptrdiff_t, Bits, Bits, Bits, Bits, Bits, Bits, Bits, Bits) {}
 
-HWY_FLATTEN void run(const Link* chain, void* const* rows, int lanes, int lane_bytes, Prefetcher& prefetcher) {
+HWY_FLATTEN void run(const Link* chain, void* const* rows, int lanes, int lane_bytes, bool stays_within,
+                     Prefetcher& prefetcher) {
   const Bits zero = Zero(tag<u8>);
   const auto step = block_bytes >> std::countr_zero(static_cast<unsigned>(lane_bytes));
+  const std::ptrdiff_t last = stays_within ? lanes - step : lanes;
   for (std::ptrdiff_t lane = 0; lane < lanes; lane += step) {
     prefetcher.tick();
     prefetcher.keep_ahead_of(lane, step);
-    reinterpret_cast<Kernel>(chain->kernel)(chain, rows, lane, zero, zero, zero, zero, zero, zero, zero, zero);
+    reinterpret_cast<Kernel>(chain->kernel)(chain, rows, std::min(lane, last), zero, zero, zero, zero, zero, zero, zero,
+                                            zero);
   }
   // The compiler leaves this to the callee, and without it plain code runs several times as slowly.
   _mm256_zeroupper();
@@ -99,7 +102,8 @@ auto reader(const Position& at, const Place& place) {
       return PromoteTo(tag<T>, LoadU(hn::Rebind<Word, hn::ScalableTag<T>>(), row + k * lanes_of<T>));
     };
   } else {
-    using Stored = std::conditional_t<source == Source::bytes, u8, i16>;
+    using Stored =
+        std::conditional_t<source == Source::bytes, u8, std::conditional_t<source == Source::shorts, i16, u16>>;
     return [row = at.of<Stored>(place)](Bits, int k) {
       const auto narrow = LoadU(hn::Rebind<Stored, hn::ScalableTag<T>>(), row + k * lanes_of<T>);
       if constexpr (std::is_same_v<T, f32>) {
@@ -210,10 +214,12 @@ struct Order {
 #if HWY_TARGET <= HWY_AVX3
 Bits rounded(hn::Vec512<f32> real) { return {_mm512_maskz_cvtps_epi32(0xffff, real.raw)}; }
 Bits packed_shorts(Bits a, Bits b) { return {_mm512_packs_epi32(a.raw, b.raw)}; }
+Bits packed_unsigned_shorts(Bits a, Bits b) { return {_mm512_packus_epi32(a.raw, b.raw)}; }
 Bits packed_bytes(Bits a, Bits b) { return {_mm512_packus_epi16(a.raw, b.raw)}; }
 #else
 Bits rounded(hn::Vec256<f32> real) { return {_mm256_cvtps_epi32(real.raw)}; }
 Bits packed_shorts(Bits a, Bits b) { return {_mm256_packs_epi32(a.raw, b.raw)}; }
+Bits packed_unsigned_shorts(Bits a, Bits b) { return {_mm256_packus_epi32(a.raw, b.raw)}; }
 Bits packed_bytes(Bits a, Bits b) { return {_mm256_packus_epi16(a.raw, b.raw)}; }
 #endif
 
@@ -243,7 +249,9 @@ struct Narrow {
   }
 
   static void store(To* row, Bits a, Bits b, Bits c, Bits d) {
-    constexpr auto pack = sizeof(From) == 4 ? packed_shorts : packed_bytes;
+    constexpr auto pack = std::is_same_v<To, u16> ? packed_unsigned_shorts
+                          : sizeof(From) == 4     ? packed_shorts
+                                                  : packed_bytes;
     const Bits first = pack(whole(a), whole(b));
     const Bits second = pack(whole(c), whole(d));
     if constexpr (sizeof(From) == 2 * sizeof(To)) {
@@ -309,7 +317,6 @@ struct Finder {
       case Op::add: return symmetric([](V a, V b) { return a + b; });
       case Op::subtract: return binary([](V a, V b) { return a - b; });
       case Op::equal: return symmetric([](V a, V b) { return truth(a == b); });
-      case Op::less: return binary([](V a, V b) { return truth(a < b); });
       default: break;
     }
     if constexpr (sizeof(T) > 1) {
@@ -351,14 +358,23 @@ struct Finder {
     V operator()(V c, V a, V b) const { return multiply_add(a, b, c); }
   };
 
-  Link::Kernel integer(const ir::Instruction& instruction) const {
-    switch (instruction.op) {
+  /// For integers.
+  Link::Kernel order(Op op) const {
+    switch (op) {
       case Op::min: return symmetric([](V a, V b) { return Min(a, b); });
       case Op::max: return symmetric([](V a, V b) { return Max(a, b); });
+      case Op::less: return binary([](V a, V b) { return truth(a < b); });
+      case Op::less_equal: return binary([](V a, V b) { return truth(Not(b < a)); });
+      default: return nullptr;
+    }
+  }
+
+  Link::Kernel integer(const ir::Instruction& instruction) const {
+    if (const Link::Kernel found = order(instruction.op)) return found;
+    switch (instruction.op) {
       case Op::bit_and: return symmetric([](V a, V b) { return a & b; });
       case Op::bit_or: return symmetric([](V a, V b) { return a | b; });
       case Op::bit_xor: return symmetric([](V a, V b) { return a ^ b; });
-      case Op::less_equal: return binary([](V a, V b) { return truth(Not(b < a)); });
       case Op::select:
         if (held == 1 && others[0] == Source::number && others[1] == Source::row) return kernel<T, KeepOrLoad<T>>();
         if (held == 0) return ternary([](V chosen, V a, V b) { return IfThenElse(chosen == Zero(tag<T>), b, a); });
@@ -366,7 +382,7 @@ struct Finder {
         return nullptr;
       default: break;
     }
-    if constexpr (sizeof(T) == 2) {
+    if constexpr (std::is_same_v<T, i16>) {
       // The product rounds a half up, so a number that lies above an even one first steps down.
       const auto round_off = [](V a, V bits) {
         const V stepped = IfThenElse(TestBit(a, Set(tag<T>, 1 << GetLane(bits))), a, a - Set(tag<T>, 1));
@@ -394,6 +410,7 @@ struct Finder {
       case Op::narrow:
         if (static_cast<Type>(instruction.imm[0]) != Type::f16) return nullptr;
         return unary([](V a) { return PromoteTo(tag<T>, DemoteTo(hn::Rebind<hwy::float16_t, hn::DFromV<V>>(), a)); });
+      case Op::less: return binary([](V a, V b) { return truth(a < b); });
       case Op::less_equal: return binary([](V a, V b) { return truth(a <= b); });
       case Op::cast:
         if (!program[instruction.args[0]].facts.within(-0x1p22, 0x1p22))
@@ -420,6 +437,13 @@ Link::Kernel find_arithmetic(const ir::Program& program, ir::Id id, int held, st
   if (type == Scalar::f32) return Finder<f32>{held, others}.real(program, instruction);
   if (type == Scalar::u8) return Finder<u8>{held, others}.integer(instruction);
   if (type == Scalar::i16) return Finder<i16>{held, others}.integer(instruction);
+  if (type == Scalar::u16) {
+    // Only the order of its values differs from an i16's.
+    const Op op = instruction.op;
+    const bool orders = op == Op::min || op == Op::max || op == Op::less || op == Op::less_equal;
+    if (op == Op::abs) return nullptr;
+    return orders ? Finder<u16>{held, others}.order(op) : Finder<i16>{held, others}.integer(instruction);
+  }
   return Finder<i32>{held, others}.integer(instruction);
 }
 
@@ -445,6 +469,7 @@ Link::Kernel load_as(Source source) {
   }
   if constexpr (sizeof(T) > 2) {
     if (source == Source::shorts) return kernel<T, Load<T, Source::shorts>>();
+    if (source == Source::unsigned_shorts) return kernel<T, Load<T, Source::unsigned_shorts>>();
   }
   return source == Source::number ? kernel<T, Load<T, Source::number>>() : kernel<T, Load<T, Source::row>>();
 }
@@ -463,10 +488,15 @@ Link::Kernel find_identity(Scalar type) {
   return ir::size_of(type) == 8 ? Finder<i64>::unary(same) : Finder<i32>::unary(same);
 }
 
+template <class From>
+Link::Kernel narrow_from(Scalar to) {
+  if (to == Scalar::u8) return kernel<From, Narrow<From, u8>>();
+  return to == Scalar::i16 ? kernel<From, Narrow<From, i16>>() : kernel<From, Narrow<From, u16>>();
+}
+
 Link::Kernel find_narrowing(Scalar from, Scalar to) {
-  if (from == Scalar::i16) return kernel<i16, Narrow<i16, u8>>();
-  if (from == Scalar::f32) return to == Scalar::u8 ? kernel<f32, Narrow<f32, u8>>() : kernel<f32, Narrow<f32, i16>>();
-  return to == Scalar::u8 ? kernel<i32, Narrow<i32, u8>>() : kernel<i32, Narrow<i32, i16>>();
+  if (is_narrow(from)) return kernel<i16, Narrow<i16, u8>>();
+  return from == Scalar::f32 ? narrow_from<f32>(to) : narrow_from<i32>(to);
 }
 
 template <class T>
@@ -477,6 +507,7 @@ Link::Kernel order_as(Op op) {
 Link::Kernel find_ordering(Op op, Scalar type) {
   return (type == Scalar::u8    ? order_as<u8>
           : type == Scalar::i16 ? order_as<i16>
+          : type == Scalar::u16 ? order_as<u16>
           : type == Scalar::f32 ? order_as<f32>
                                 : order_as<i32>)(op);
 }

@@ -198,7 +198,7 @@ GatherWords word_gatherer() { return gather_words; }
 
 Convert decoder(Type from, ir::Scalar to) {
   if (to == ir::Scalar::u8) return from == Type::u8 ? convert<u8, u8> : convert<i16, u8>;
-  if (to == ir::Scalar::i16)
+  if (is_narrow(to))
     return from == Type::u8 ? convert<u8, i16> : from == Type::i8 ? convert<i8, i16> : convert<i16, i16>;
   return visit_type(
       from, [&]<class T>(T) -> Convert { return is_real(to) ? convert<T, Carried<T>> : convert<T, Loaded<T>>; });

@@ -171,9 +171,24 @@ struct NarrowRow {
     return std::accumulate(row + i, row + count, total);
   }
 
-  static i32 sum_of_products(const void* first, const void* second, int count) {
-    const auto* a = static_cast<const T*>(first);
-    const auto* b = static_cast<const T*>(second);
+  static i64 sum_of_products(const void* first, const void* second, int count) {
+    return dot(static_cast<const T*>(first), static_cast<const T*>(second), count);
+  }
+
+  /// In halves, which need no wider lanes than a product does.
+  static i64 dot(const u16* a, const u16* b, int count) {
+    u32 low = 0;
+    u32 high = 0;
+    for (int i = 0; i < count; ++i) {
+      const u32 product = u32{a[i]} * b[i];
+      low += product & 0xffff;
+      high += product >> 16;
+    }
+    return (i64{high} << 16) + low;
+  }
+
+  template <class Small>
+  static i64 dot(const Small* a, const Small* b, int count) {
     const hn::ScalableTag<i16> d;
     const hn::ScalableTag<i32> wide;
     auto sums = Zero(wide);
@@ -289,6 +304,7 @@ WeighRows row_weigher(Type type) {
 }
 
 Folds folds(ir::Scalar type) {
+  if (type == ir::Scalar::u16) return NarrowRow<u16>::folds();
   if (is_narrow(type)) return type == ir::Scalar::u8 ? NarrowRow<u8>::folds() : NarrowRow<i16>::folds();
   if (is_real(type)) return type == ir::Scalar::f32 ? Row<f32>::folds() : Row<f64>::folds();
   return type == ir::Scalar::i64 ? Row<i64>::folds() : Row<i32>::folds();

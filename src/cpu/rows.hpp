@@ -82,8 +82,8 @@ struct Folds {
   Number (*greatest)(const void* terms, int count);
   /// The first term equal to `value`, which becomes that term; `count` if there is none.
   int (*find)(const void* terms, int count, Number& value);
-  /// For narrow factors no larger than 255.
-  i32 (*sum_of_products)(const void* first, const void* second, int count) = nullptr;
+  /// For narrow factors, of which those in an i16 are no larger than 255.
+  i64 (*sum_of_products)(const void* first, const void* second, int count) = nullptr;
 };
 Folds find_folds(ir::Scalar type);
 
@@ -103,7 +103,9 @@ using WeighRows = void (*)(void* sums, std::span<const void* const> rows, const 
 WeighRows find_weigh_rows(Type type);
 
 /// The element type that a narrow value is.
-constexpr Type element_of(ir::Scalar narrow) { return narrow == ir::Scalar::u8 ? Type::u8 : Type::i16; }
+constexpr Type element_of(ir::Scalar narrow) {
+  return narrow == ir::Scalar::u8 ? Type::u8 : narrow == ir::Scalar::i16 ? Type::i16 : Type::u16;
+}
 
 /// Calls `visit` with a value of the C++ type that holds `type`, which is not narrow.
 template <class Visit>

@@ -74,7 +74,7 @@ std::string_view pattern(Op op) {
 }  // namespace
 
 std::string_view type_name(Scalar type) {
-  constexpr std::array<std::string_view, 8> names{"bool", "u8", "i16", "i32", "i64", "i128", "f32", "f64"};
+  constexpr std::array<std::string_view, 9> names{"bool", "u8", "i16", "u16", "i32", "i64", "i128", "f32", "f64"};
   return names.at(static_cast<std::size_t>(type));
 }
 

@@ -9,11 +9,18 @@ namespace {
 
 constexpr Facts bytes{0, 255, true};
 constexpr Facts shorts{-32768, 32767, true};
+constexpr Facts unsigned_shorts{0, 65535, true};
+
+const Facts& range_of(Scalar narrow) {
+  return narrow == Scalar::u8 ? bytes : narrow == Scalar::i16 ? shorts : unsigned_shorts;
+}
 
 /// The narrowest type that holds the value; i32 stands for any wider one.
 Scalar least_type(const Facts& facts) {
-  if (!facts.whole || !facts.within(shorts.low, shorts.high)) return Scalar::i32;
-  return facts.within(bytes.low, bytes.high) ? Scalar::u8 : Scalar::i16;
+  for (const Scalar type : {Scalar::u8, Scalar::i16, Scalar::u16}) {
+    if (facts.whole && facts.within(range_of(type).low, range_of(type).high)) return type;
+  }
+  return Scalar::i32;
 }
 
 bool compares(Op op) { return op == Op::less || op == Op::less_equal || op == Op::equal; }
@@ -180,7 +187,7 @@ class Narrower {
       return known->second;
     }
     if (!is_narrow(type) || !rounds_f32(id)) return converted(home_[id], type);
-    return converted(get(unclamped(source_[id].args[0], type == Scalar::u8 ? bytes : shorts), Scalar::f32), type);
+    return converted(get(unclamped(source_[id].args[0], range_of(type)), Scalar::f32), type);
   }
 
   bool is_exact_cast(Id id) const {
@@ -200,26 +207,33 @@ class Narrower {
     if (each.varies != by_pixel || !is_exact_in_integers(each.op)) return Scalar::i32;
     Scalar type = least_type(each.facts);
     if (each.op == Op::multiply || each.op == Op::fma) type = std::max(type, Scalar::i16);
-    for (int k = each.op == Op::select ? 1 : 0; k < 3; ++k) {
-      if (each.args[k] != none) type = std::max(type, cheap_type(each.args[k]));
+    Number least = each.facts.low;
+    Scalar widest = Scalar::u8;
+    for (int k = each.op == Op::select ? 1 : 0; k < 3 && each.args[k] != none; ++k) {
+      widest = std::max(widest, cheap_type(each.args[k]));
+      least = std::min(least, source_[each.args[k]].facts.low);
     }
-    return type;
+    type = std::max(type, widest);
+    // A product of bytes is mostly scaled next, for which it would only be widened again.
+    return type == Scalar::u16 && (least < 0 || widest != type) ? Scalar::i32 : type;
   }
 
-  /// Sums and differences of bytes that are clamped to a byte never need the ninth bit.
-  Id place_in_bytes(Id id) {
-    const bool adds = is_with_constant(id, Op::min, bytes.high);
-    const bool subtracts = is_with_constant(id, Op::max, bytes.low);
+  /// Sums and differences of an unsigned type that are clamped to it never need one more bit.
+  Id place_unsigned(Id id, Scalar type) {
+    const Facts& range = range_of(type);
+    const bool adds = is_with_constant(id, Op::min, range.high);
+    const bool subtracts = is_with_constant(id, Op::max, range.low);
     if (!adds && !subtracts && source_[id].op != Op::abs) return none;
     const Instruction& inner = source_[source_[id].args[0]];
     if (inner.op != (adds ? Op::add : Op::subtract) || inner.varies != by_pixel ||
-        std::max(cheap_type(inner.args[0]), cheap_type(inner.args[1])) != Scalar::u8) {
+        std::max(cheap_type(inner.args[0]), cheap_type(inner.args[1])) != type ||
+        std::min(source_[inner.args[0]].facts.low, source_[inner.args[1]].facts.low) < 0) {
       return none;
     }
-    const Id a = get(inner.args[0], Scalar::u8);
-    const Id b = get(inner.args[1], Scalar::u8);
-    const auto apply = [&](Op op, Id first, Id second) { return emit(op, Scalar::u8, {first, second, none}, bytes); };
-    if (adds) return apply(Op::add, apply(Op::min, a, apply(Op::subtract, get(source_[id].args[1], Scalar::u8), b)), b);
+    const Id a = get(inner.args[0], type);
+    const Id b = get(inner.args[1], type);
+    const auto apply = [&](Op op, Id first, Id second) { return emit(op, type, {first, second, none}, range); };
+    if (adds) return apply(Op::add, apply(Op::min, a, apply(Op::subtract, get(source_[id].args[1], type), b)), b);
     const Id greater = apply(Op::max, a, b);
     return apply(Op::subtract, greater, subtracts ? b : apply(Op::min, a, b));
   }
@@ -241,7 +255,9 @@ class Narrower {
   Id place(Id id) {
     Instruction each = simplified(source_[id]);
     if (is_exact_cast(id)) return home_[each.args[0]];
-    if (const Id placed = place_in_bytes(id); placed != none) return placed;
+    for (const Scalar type : {Scalar::u8, Scalar::u16}) {
+      if (const Id placed = place_unsigned(id, type); placed != none) return placed;
+    }
     if (const int bits = bits_rounded_off(id); bits != 0) {
       return emit(Op::round, Scalar::i16, {scaled(each.args[0], bits), short_constant(bits), none}, each.facts);
     }
@@ -280,10 +296,13 @@ Program narrowed(const Program& program, const OutputTypes& outputs, std::option
 
 std::optional<Scalar> best_input_type(const Program& program, const OutputTypes& outputs) {
   Scalar type = Scalar::u8;
+  Number least = 0;
   for (const Instruction& each : program.code) {
-    if (each.op == Op::input) type = std::max(type, least_type(each.facts));
+    if (each.op != Op::input) continue;
+    type = std::max(type, least_type(each.facts));
+    least = std::min(least, each.facts.low);
   }
-  if (!is_narrow(type)) return std::nullopt;
+  if (!is_narrow(type) || least < range_of(type).low) return std::nullopt;
   // Each tap would need its own cast, where the stage before needs one for them all.
   const Program trial = narrowed(program, outputs, type);
   int narrow_uses = 0;
@@ -291,7 +310,7 @@ std::optional<Scalar> best_input_type(const Program& program, const OutputTypes&
   for (const Instruction& each : trial.code) {
     if (std::ranges::none_of(each.args, [&](Id arg) { return arg != none && trial[arg].op == Op::input; })) continue;
     ++(is_narrow(each.type) ? narrow_uses : wide_uses);
-    if (each.type == Scalar::i16) type = Scalar::i16;
+    if (is_narrow(each.type)) type = std::max(type, std::min(each.type, Scalar::i16));
   }
   return narrow_uses > wide_uses ? std::optional(type) : std::nullopt;
 }

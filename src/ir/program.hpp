@@ -7,11 +7,12 @@
 
 namespace onepass::ir {
 
-/// Formulas never use u8 and i16. The `narrow` pass brings them in, for a back end whose speed depends on the width.
-enum class Scalar : std::uint8_t { boolean, u8, i16, i32, i64, i128, f32, f64 };
+/// Formulas never use u8, i16 and u16. The `narrow` pass brings them in, for a back end whose speed depends on the
+/// width.
+enum class Scalar : std::uint8_t { boolean, u8, i16, u16, i32, i64, i128, f32, f64 };
 
 constexpr bool is_real(Scalar type) { return type >= Scalar::f32; }
-constexpr bool is_narrow(Scalar type) { return type == Scalar::u8 || type == Scalar::i16; }
+constexpr bool is_narrow(Scalar type) { return type >= Scalar::u8 && type <= Scalar::u16; }
 int size_of(Scalar type);
 
 enum class Op : std::uint8_t {
