@@ -61,12 +61,21 @@ class Variants : public device::Executable {
 
   /// Only the compiler knows whether a tiling fits in this GPU's registers.
   Function load(Variant variant) const {
-    for (Tiling tiling = tiling_;;) {
-      Handle handle = gpu_.function(write_source(*kernel_, tiling, variant), entry_point);
-      std::optional<Tiling> next = gpu_.spills(handle) ? relieved(*kernel_, tiling, variant) : std::nullopt;
-      if (!next) return {handle, gpu_.resident_blocks(handle, threads_of(tiling, variant), 0), tiling};
-      tiling = std::move(*next);
+    Function function = compiled(tiling_, variant);
+    while (gpu_.spills(function.handle)) {
+      const std::optional<Tiling> next = relieved(*kernel_, function.tiling, variant);
+      if (!next) return function;
+      function = compiled(*next, variant);
     }
+    const std::optional<Tiling> tight = tightened(function.tiling, variant, gpu_.registers(function.handle));
+    if (!tight) return function;
+    const Function other = compiled(*tight, variant);
+    return gpu_.spills(other.handle) ? function : other;
+  }
+
+  Function compiled(const Tiling& tiling, Variant variant) const {
+    Handle handle = gpu_.function(write_source(*kernel_, tiling, variant), entry_point);
+    return {handle, gpu_.resident_blocks(handle, threads_of(tiling, variant), 0), tiling};
   }
 
   Gpu& gpu_;

@@ -43,6 +43,8 @@ bool is_tame_division(const Instruction& dividend, const Instruction& divisor) {
          dividend.facts.whole && dividend.facts.within(-0x1p60, 0x1p60);
 }
 
+}  // namespace
+
 std::string_view pattern(Op op) {
   switch (op) {
     case Op::add: return "{0} + {1}";
@@ -70,8 +72,6 @@ std::string_view pattern(Op op) {
     default: fail("opcode {} has no CUDA expression", static_cast<int>(op));
   }
 }
-
-}  // namespace
 
 std::string_view type_name(Scalar type) {
   constexpr std::array<std::string_view, 9> names{"bool", "u8", "i16", "u16", "i32", "i64", "i128", "f32", "f64"};
@@ -134,6 +134,9 @@ std::string expression(const plan::Kernel& kernel, const ir::Program& program, I
     return operand(0).facts.within(1, 1) ? fmt::format("tame_reciprocal({})", arg(1))
                                          : fmt::format("tame_quotient({}, {})", arg(0), arg(1));
   }
+  if (instruction.op == Op::sqrt && instruction.type == Scalar::f32 && operand(0).facts.whole &&
+      operand(0).facts.within(0, 0x1p60))
+    return fmt::format("tame_root({})", arg(0));
   if (instruction.op == Op::multiply && instruction.type == Scalar::i64) {
     if (operand(0).facts.within(0, 0xffffffff) && operand(1).facts.within(0, 0xffffffff))
       return fmt::format("wide_product({}, {})", arg(0), arg(1));

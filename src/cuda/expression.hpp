@@ -30,4 +30,7 @@ std::string buffer_item(int buffer, std::string_view item);
 std::string element_address(const plan::Kernel& kernel, int buffer, int channel, std::string_view item,
                             std::string_view y, std::string_view x);
 
+/// The usual text of an operation, with {0} to {2} for its operands.
+std::string_view pattern(ir::Op op);
+
 }  // namespace onepass::cuda

@@ -16,19 +16,32 @@ std::string run_type(const Format& format, int pixels, bool aligned) {
   return fmt::format("Run<{}, {}, {}, {}>", name_of(format.type), format.planar ? 1 : format.channels, pixels, aligned);
 }
 
-Id load_behind(const plan::Kernel& kernel, const ir::Program& program, Id id) {
-  if (program[id].op != Op::cast || program[id].type != ir::Scalar::f32) return id;
-  const ir::Instruction& operand = program[program[id].args[0]];
-  return operand.op == Op::load && size_of(kernel.buffers[operand.imm[0]].format.type) <= 2 ? program[id].args[0] : id;
-}
-
-std::string run_element(const plan::Kernel& kernel, const ir::Program& program, Id id, const std::string& run,
-                        const std::string& pixel) {
-  const Id load = load_behind(kernel, program, id);
-  const auto [buffer, channel, unused] = program[load].imm;
-  const Format& format = kernel.buffers[buffer].format;
-  const std::string index = format.planar ? pixel : fmt::format("{} * {} + {}", pixel, format.channels, channel);
-  return load != id ? fmt::format("{}.real({})", run, index) : fmt::format("decode({}.get({}))", run, index);
+std::optional<std::string> from_runs(const plan::Kernel& kernel, const ir::Program& program, Id id,
+                                     const Locator& locate, const std::function<Id(Id)>& equivalent) {
+  const auto format_of = [&](Id load) -> const Format& { return kernel.buffers[program[load].imm[0]].format; };
+  const auto call = [&](std::string_view method, Id load) -> std::optional<std::string> {
+    const auto place = program[load].op == Op::load ? locate(load) : std::nullopt;
+    if (!place) return std::nullopt;
+    const Format& format = format_of(load);
+    return fmt::format("{}.{}({} * {} + {})", place->run, method, place->pixel, format.planar ? 1 : format.channels,
+                       format.planar ? 0 : program[load].imm[1]);
+  };
+  const auto small_load = [&](Id cast) {
+    const Id load = program[cast].args[0];
+    const bool widens = program[cast].op == Op::cast && program[cast].type == ir::Scalar::f32;
+    return widens && program[load].op == Op::load && size_of(format_of(load).type) <= 2 ? load : ir::none;
+  };
+  if (small_load(id) != ir::none) return call("real", small_load(id));
+  if (program[id].op == Op::subtract) {
+    const Id a = small_load(equivalent(program[id].args[0]));
+    const Id b = small_load(equivalent(program[id].args[1]));
+    if (a == ir::none || b == ir::none || format_of(a).type != format_of(b).type) return std::nullopt;
+    const auto first = call("biased", a);
+    const auto second = call("biased", b);
+    return first && second ? std::optional(fmt::format("{} - {}", *first, *second)) : std::nullopt;
+  }
+  const auto element = call("get", id);
+  return element ? std::optional(fmt::format("decode({})", *element)) : std::nullopt;
 }
 
 FetchWriter::FetchWriter(const plan::Kernel& kernel, const ir::Program& program, int pixels, bool aligned)
@@ -89,17 +102,23 @@ std::string FetchWriter::load_run(std::size_t index, const Namer& name) const {
       first = applied(step, first, name);
     }
   }
+  const std::string call =
+      fmt::format("    run{}.fetch({{{}, {}, {}, rows_ahead}}, {}", index, buffer_item(load.imm[0], name(load.args[2])),
+                  name(load.args[1]), plane_of(run.load), width);
   // Without a fold, nothing keeps the pixels that no one needs inside the buffer.
   if (run.after.empty()) {
+    if (first == "x" && clamps()) return call + ", x);\n";
     require_inside(width);
-    each = first == "x" ? fmt::format("lesser<Column>({}, {} - 1)", each, width)
-                        : fmt::format("Column(clamp_index({}, {}))", each, width);
+    each = fmt::format("Column(clamp_index({}, {}))", each, width);
   }
-  return fmt::format(
-      "    run{0}.load(row_of<{1}>({3}, {4}, {5}), {6}, {7}, Column({8}),\n"
-      "              [&](int i) {{ return {9}; }}, bytes_ahead(a.buffers[{2}], {4}, rows_ahead));\n",
-      index, name_of(format_of(run.load).type), load.imm[0], buffer_item(load.imm[0], name(load.args[2])),
-      name(load.args[1]), plane_of(run.load), width, fmt::join(conditions, " && "), first, each);
+  return fmt::format("{}, {}, Column({}), [&](int i) {{ return {}; }});\n", call, fmt::join(conditions, " && "), first,
+                     each);
+}
+
+std::string FetchWriter::settling() const {
+  std::string text;
+  for (std::size_t k = 0; k < found_.runs.size(); ++k) text += fmt::format("    run{}.settle();\n", k);
+  return text;
 }
 
 std::string FetchWriter::body(const Namer& name) const {
@@ -109,15 +128,16 @@ std::string FetchWriter::body(const Namer& name) const {
 }
 
 std::optional<std::string> FetchWriter::expression(Id id) const {
-  const auto use = found_.uses.find(load_behind(kernel_, program_, id));
-  if (use == found_.uses.end()) return std::nullopt;
-  const auto& [run, offsets] = use->second;
-  const bool consecutive =
-      std::ranges::adjacent_find(offsets, [](int a, int b) { return b != a + 1; }) == offsets.end();
-  const std::string offset =
-      consecutive ? fmt::format("i + {}", offsets[0]) : fmt::format("nth(i, {})", fmt::join(offsets, ", "));
-  return run_element(kernel_, program_, id, fmt::format("run{}", run),
-                     fmt::format("({} - {})", offset, found_.runs[run].low));
+  return from_runs(kernel_, program_, id, [&](Id load) -> std::optional<RunPixel> {
+    const auto use = found_.uses.find(load);
+    if (use == found_.uses.end()) return std::nullopt;
+    const auto& [run, offsets] = use->second;
+    const bool consecutive =
+        std::ranges::adjacent_find(offsets, [](int a, int b) { return b != a + 1; }) == offsets.end();
+    const std::string offset =
+        consecutive ? fmt::format("i + {}", offsets[0]) : fmt::format("nth(i, {})", fmt::join(offsets, ", "));
+    return RunPixel{fmt::format("run{}", run), fmt::format("({} - {})", offset, found_.runs[run].low)};
+  });
 }
 
 }  // namespace onepass::cuda

@@ -18,10 +18,12 @@ class FetchWriter {
   std::string members() const;
   /// Loads every run. `name` must know the values in `needs()`.
   std::string body(const Namer& name) const;
+  /// What must come between that and the first use of a run.
+  std::string settling() const;
   /// The rows, items and offsets of the runs.
   std::vector<ir::Id> needs() const;
 
-  /// For pixel i, if the value comes straight from a run: a load, or a small integer's cast to f32.
+  /// For pixel i, if the value comes straight from runs.
   std::optional<std::string> expression(ir::Id id) const;
   /// The column of pixel i. Skeletons whose stages have no border of their own keep it inside the image.
   std::string column() const;
@@ -43,10 +45,17 @@ class FetchWriter {
 /// The Run type for `pixels` of a buffer.
 std::string run_type(const Format& format, int pixels, bool aligned);
 
-/// The load, if `id` casts its small integer to f32, which a Run does by itself. Otherwise `id`.
-ir::Id load_behind(const plan::Kernel& kernel, const ir::Program& program, ir::Id id);
-/// A load, or such a cast of it, taken from a pixel of a Run.
-std::string run_element(const plan::Kernel& kernel, const ir::Program& program, ir::Id id, const std::string& run,
-                        const std::string& pixel);
+struct RunPixel {
+  std::string run;
+  std::string pixel;
+};
+/// Where a load's pixel lies, if in a Run.
+using Locator = std::function<std::optional<RunPixel>(ir::Id load)>;
+
+/// The value, if Runs give it by themselves: a load, a small integer's cast to f32, or the difference of two such
+/// casts. `equivalent` may see through the operands of that.
+std::optional<std::string> from_runs(const plan::Kernel& kernel, const ir::Program& program, ir::Id id,
+                                     const Locator& locate,
+                                     const std::function<ir::Id(ir::Id)>& equivalent = std::identity());
 
 }  // namespace onepass::cuda

@@ -140,12 +140,21 @@ Handle Gpu::function(const std::string& source, const char* name) {
   return function;
 }
 
+int Gpu::attribute_of(Handle function, int attribute) const {
+  const Current current(*this);
+  int value = 0;
+  check(driver().function_attribute(&value, attribute, function), "query a kernel");
+  return value;
+}
+
 bool Gpu::spills(Handle function) const {
   constexpr int local_size_bytes = 3;
-  const Current current(*this);
-  int bytes = 0;
-  check(driver().function_attribute(&bytes, local_size_bytes, function), "query a kernel");
-  return bytes != 0;
+  return attribute_of(function, local_size_bytes) != 0;
+}
+
+int Gpu::registers(Handle function) const {
+  constexpr int register_count = 4;
+  return attribute_of(function, register_count);
 }
 
 int Gpu::resident_blocks(Handle function, int threads, int shared_bytes) const {

@@ -48,8 +48,11 @@ class Gpu : public device::Backend {
   int resident_blocks(Handle function, int threads, int shared_bytes) const;
   /// Whether the function keeps some of its values in memory.
   bool spills(Handle function) const;
+  int registers(Handle function) const;
 
  private:
+  int attribute_of(Handle function, int attribute) const;
+
   explicit Gpu(int index);
   Handle module(const std::string& source);
 

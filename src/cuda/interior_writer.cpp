@@ -95,16 +95,27 @@ std::string InteriorWriter::load_strip(Id id, const Namer& name, Loaded& loaded)
                                      name(row), fmt::format("{} - {}", name(column), tap->second.offset - low)));
 }
 
+bool InteriorWriter::holds_inside(Id condition) const {
+  const auto [a, b, c] = program_[condition].args;
+  if (program_[condition].op == Op::bit_and) return holds_inside(a) && holds_inside(b);
+  return program_[condition].op == Op::equal && margins_.contains(a) && program_[a].args[0] == b;
+}
+
 std::string InteriorWriter::expression(Id id, const std::string& general, const Namer& name,
                                        const Loaded& loaded) const {
   const auto inside = [&](const std::string& cheaper) { return fmt::format("Interior ? {} : {}", cheaper, general); };
   if (margins_.contains(id)) return inside(name(program_[id].args[0]));
-  const Id load = load_behind(kernel_, program_, id);
-  const auto tap = taps_.find(load);
-  if (tap == taps_.end() || !loaded.contains(tap->second.strip)) return general;
-  const auto [strip, offset] = tap->second;
-  return inside(
-      run_element(kernel_, program_, id, fmt::format("strip{}", strip), std::to_string(offset - strips_[strip].low)));
+  const auto locate = [&](Id load) -> std::optional<RunPixel> {
+    const auto tap = taps_.find(load);
+    if (tap == taps_.end() || !loaded.contains(tap->second.strip)) return std::nullopt;
+    const auto [strip, offset] = tap->second;
+    return RunPixel{fmt::format("strip{}", strip), std::to_string(offset - strips_[strip].low)};
+  };
+  const auto direct = from_runs(kernel_, program_, id, locate, [&](Id operand) {
+    const auto [condition, chosen, otherwise] = program_[operand].args;
+    return program_[operand].op == Op::select && holds_inside(condition) ? chosen : operand;
+  });
+  return direct ? inside(*direct) : general;
 }
 
 }  // namespace onepass::cuda

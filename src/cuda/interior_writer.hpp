@@ -39,6 +39,8 @@ class InteriorWriter {
   };
 
   void add_strip(const std::map<ir::Id, int>& offsets);
+  /// Whether it only says that folds change nothing, as a constant border's test does.
+  bool holds_inside(ir::Id condition) const;
   const Format& format_of(ir::Id load) const { return kernel_.buffers[program_[load].imm[0]].format; }
 
   const plan::Kernel& kernel_;

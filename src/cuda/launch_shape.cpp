@@ -29,7 +29,7 @@ LaunchShape map_shape(const Tiling& tiling, Variant variant, Size size, i64 item
     return {size, {static_cast<unsigned>(std::min<i64>(blocks, max_grid_columns)), 1}, {block_threads, 1}};
   }
   // A tall block shares the source rows that it gathers from; a wide one reads longer stretches of memory.
-  i64 columns = tiling.block_columns != 0 ? tiling.block_columns : warp_lanes;
+  i64 columns = block_columns_of(tiling, variant) != 0 ? block_columns_of(tiling, variant) : warp_lanes;
   while (tiling.max_turns == 1 && !variant.listed && columns < tiling.threads &&
          round_up(runs, 2 * columns) == round_up(runs, columns))
     columns *= 2;
@@ -58,7 +58,8 @@ LaunchShape window_shape(const Tiling& tiling, Size size, i64 items, i64 residen
 LaunchShape strip_shape(const Tiling& tiling, Variant variant, Size size, double step, i64 items, i64 resident) {
   constexpr i64 min_busy_lanes = 12;
   const int span = warp_lanes * tiling.pixels;
-  const auto fitting = static_cast<i64>(std::clamp<double>((span - tiling.pixels - variant.taps) / step + 1, 1, span));
+  const auto fitting =
+      static_cast<i64>(std::clamp<double>((span - tiling.pixels - variant.taps - 1) / step + 1, 1, span));
   // A last turn with few lanes at work costs more than it gives.
   const i64 columns =
       fitting > warp_lanes && fitting % warp_lanes < min_busy_lanes ? fitting / warp_lanes * warp_lanes : fitting;
@@ -95,7 +96,7 @@ Variant narrowed(Variant variant, const plan::Kernel& kernel, const Tiling& tili
     // Where few source rows are used twice, a strip has nothing to save.
     const bool sparse = 2 * bindings.params[kernel.source_width] > 5 * bindings.size.width;
     const bool few = !sparse && taps <= tiling.max_strip_taps;
-    variant.taps = std::max(variant.taps, few ? static_cast<int>(round_up(taps, 2)) : Variant::many_taps);
+    variant.taps = std::max(variant.taps, few ? static_cast<int>(taps) : Variant::many_taps);
   }
   return variant;
 }

@@ -12,15 +12,28 @@ namespace onepass::cuda {
 using ir::Id;
 using ir::Op;
 
+namespace {
+
+bool fits_half(const ir::Instruction& instruction) {
+  return instruction.type == ir::Scalar::f32 && instruction.facts.whole && instruction.facts.within(-255, 255);
+}
+
+bool takes_pairs(Op op) {
+  return op == Op::min || op == Op::max || op == Op::add || op == Op::subtract || op == Op::multiply;
+}
+
+}  // namespace
+
 std::vector<bool> find_paired(const ir::Program& program) {
   constexpr int worthwhile_count = 4;
   std::vector<bool> paired(program.code.size());
+  const auto fits = [&](Id id) { return paired[id] || (program[id].varies == ir::uniform && fits_half(program[id])); };
   int count = 0;
   for (Id id = 0; id < program.size(); ++id) {
     const auto& [op, type, args, imm, facts, varies] = program[id];
-    if (op == Op::input) paired[id] = type == ir::Scalar::f32 && facts.whole && facts.within(0, 255);
+    if (op == Op::input) paired[id] = fits_half(program[id]);
     if (op == Op::delay) paired[id] = paired[args[0]];
-    if (op == Op::min || op == Op::max) paired[id] = paired[args[0]] && paired[args[1]];
+    if (takes_pairs(op)) paired[id] = fits_half(program[id]) && varies != ir::uniform && fits(args[0]) && fits(args[1]);
     count += paired[id] && (op == Op::min || op == Op::max) ? 1 : 0;
   }
   if (count < worthwhile_count) paired.assign(paired.size(), false);
@@ -47,7 +60,10 @@ std::string PairWriter::members() const {
   return text;
 }
 
-std::string PairWriter::body() const {
+std::string PairWriter::body(const Namer& name) const {
+  const auto operand = [&](Id id) {
+    return paired_[id] ? fmt::format("p{}", id) : fmt::format("Pair({0}, {0})", name(id));
+  };
   std::string arrays;
   std::string values;
   std::string kept;
@@ -59,7 +75,7 @@ std::string PairWriter::body() const {
         op == Op::input
             ? fmt::format("Pair(in[{0}][left + i + {1}], in[{0}][left + i + {1} + pixels / 2])", imm[0], imm[1])
         : op == Op::delay ? fmt::format("held{}[i]", id)
-                          : fmt::format("p{}.{}(p{})", args[0], op == Op::min ? "least" : "greatest", args[1]));
+                          : fmt::format(fmt::runtime(pattern(op)), operand(args[0]), operand(args[1])));
     if (op == Op::delay) kept += fmt::format("      held{}[i] = p{};\n", id, args[0]);
     if (!computes(id) || !wanted_[id]) continue;
     arrays += fmt::format("    Pair pairs{}[pixels / 2];\n", id);

@@ -6,7 +6,7 @@
 
 namespace onepass::cuda {
 
-/// Marks the taps of bytes, and the mins, maxes and delays made of them alone. None, unless that pays.
+/// Marks the taps of bytes, and the bytes made of them and of uniform ones alone. None, unless that pays.
 std::vector<bool> find_paired(const ir::Program& program);
 
 class PairWriter {
@@ -18,7 +18,7 @@ class PairWriter {
   bool computes(ir::Id id) const { return paired_[id] && program_[id].op != ir::Op::input; }
 
   std::string members() const;
-  std::string body() const;
+  std::string body(const Namer& name) const;
   /// For pixel i, of a value that this computes.
   static std::string expression(ir::Id id);
 

@@ -20,7 +20,7 @@ class SinkWriter {
       : kernel_(kernel),
         program_(program),
         pixels_(stage_pixels(kernel, tiling, kernel.stages.size() - 1)),
-        row_lanes_(tiling.block_columns != 0 ? tiling.block_columns : warp_lanes),
+        row_lanes_(block_columns_of(tiling, variant) != 0 ? block_columns_of(tiling, variant) : warp_lanes),
         aligned_(variant.aligned_stores),
         strided_(variant.strided),
         name_(name) {}

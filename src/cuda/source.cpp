@@ -76,7 +76,9 @@ SkeletonText resample_text(const plan::Kernel& kernel, const Tiling& tiling, Var
 }
 
 SkeletonText map_text(const plan::Kernel& kernel, const Tiling& tiling, Variant variant) {
-  return {constant("one_row", variant.one_row ? 1 : 0) + constant("block_columns", tiling.block_columns) +
+  return {constant("one_row", variant.one_row ? 1 : 0) + constant("block_columns", block_columns_of(tiling, variant)) +
+              constant("rotates", tiling.rotates && !variant.aligned_loads ? 1 : 0) +
+              constant("whole_warps", tiling.pixels > 1 || kernel.counts() ? 1 : 0) +
               constant("inner_repeats", kernel.repeats[0]) + constant("outer_repeats", kernel.repeats[1]) + texts::map,
           kernel.skeleton == Skeleton::loop ? "run_map<Loop<Stage0, Stage1, Stage2>>" : "run_map<Map<Stage0>>"};
 }
@@ -110,8 +112,9 @@ std::string write_source(const plan::Kernel& kernel, const Tiling& tiling, Varia
   const SkeletonText skeleton = kernel.skeleton == Skeleton::window     ? window_text(kernel, tiling)
                                 : kernel.skeleton == Skeleton::resample ? resample_text(kernel, tiling, variant)
                                                                         : map_text(kernel, tiling, variant);
-  // Without the 1, the compiler may spill to fit more warps.
-  const std::string_view least_blocks = tiling.any_registers || threads_of(tiling, variant) == warp_lanes ? ", 1" : "";
+  // Without a second bound, the compiler may spill to fit more warps.
+  const bool bounded = tiling.least_blocks != 0 || threads_of(tiling, variant) == warp_lanes;
+  const std::string least_blocks = bounded ? fmt::format(", {}", std::max(tiling.least_blocks, 1)) : "";
   return text + skeleton.definitions +
          fmt::format(fmt::runtime(variant.listed ? list_entry : single_entry), least_blocks, entry_point,
                      skeleton.call);

@@ -29,7 +29,7 @@ constexpr std::string_view stage_template = R"(struct Stage{index} {{
     item = own_item;
     UNROLLED(k, buffer_count) own[k] = one_item(a.buffers[k], item);
 {begin}  }}
-  INLINE void fetch(const Arguments& a, Column x, int y, int rows_ahead = 0) {{
+  INLINE void fetch(const Arguments& a, Column x, int y, int rows_ahead = no_prefetch) {{
 {fetch}  }}
   template <bool Interior = false, class In, class Out>
   INLINE void compute(const Arguments& a, Column x, int y, const In& in, Out& out, int count) {{
@@ -180,7 +180,7 @@ class StageWriter {
   }
 
   std::string compute() const {
-    std::string text = sinks_.before_pixels + pairs_.body();
+    std::string text = fetch_.settling() + sinks_.before_pixels + pairs_.body(scalar_);
     for (Id id = 0; id < program_.size(); ++id) {
       if (escapes_[id]) text += fmt::format("    {} v{}[pixels] = {{}};\n", type_of(id), id);
     }

@@ -33,7 +33,10 @@ struct Profile {
   bool slants = false;
   /// Whether even and odd rows do different things.
   bool alternates = false;
+  /// Two pixels then take no more registers than one.
+  bool has_pairs = false;
   int loaded_bytes = 0;
+  int unaligned_runs = 0;
   /// 32-bit words that each column keeps between rows.
   double held_words = 0;
   /// For each run, the bytes that it has for each pixel of the result.
@@ -43,6 +46,7 @@ struct Profile {
 void add_stage(Profile& profile, const plan::Kernel& kernel, const ir::Program& program) {
   const Runs found = find_runs(kernel, program, vector_bytes);
   for (const Run& run : found.runs) {
+    profile.unaligned_runs += run.aligned ? 0 : 1;
     const int span = run.span < vector_bytes ? run.span : run.span / vector_bytes * vector_bytes;
     profile.steps.push_back(
         std::max(1, span * pixel_step(kernel.buffers[program[run.load].imm[0]].format) / vector_bytes));
@@ -53,6 +57,7 @@ void add_stage(Profile& profile, const plan::Kernel& kernel, const ir::Program& 
     if (instruction.op == ir::Op::bit_and && program[instruction.args[0]].op == ir::Op::y) profile.alternates = true;
     if ((instruction.varies & ir::by_column) == 0) continue;
     const bool wide_division = instruction.op == ir::Op::divide && ir::size_of(instruction.type) > 4;
+    profile.has_pairs = profile.has_pairs || paired[id];
     if (instruction.op == ir::Op::delay) {
       profile.held_words += paired[id] ? 0.5 : ir::size_of(instruction.type) / 4.0;
     } else if (instruction.op != ir::Op::input) {
@@ -90,13 +95,17 @@ int widest_run(const plan::Kernel& kernel, const Profile& profile, int limit) {
     pixels = std::max(pixels, vector_bytes / std::gcd(step, vector_bytes));
     widest = std::max(widest, step);
   }
-  // A window spreads the cost of its neighbours over the run, so it wants a long one whatever the type.
-  if (kernel.skeleton == Skeleton::window) pixels = limit;
+  // A window spreads the cost of its neighbours over the run, as gathers do that of their row.
+  if (kernel.skeleton == Skeleton::window || (kernel.counts() && profile.steps.empty())) pixels = limit;
   pixels = std::min({pixels, limit, profile.max_pixels});
   // A loop pays for addresses and borders in each turn.
   const int max_code = kernel.skeleton == Skeleton::loop ? 2 * max_unrolled_code : max_unrolled_code;
-  while (pixels > 1 && (pixels * widest > max_run_bytes || pixels * profile.loaded_bytes > 3 * max_run_bytes ||
-                        pixels * profile.code > max_code || pixels * profile.held_words > max_held_words)) {
+  // An unaligned run is loaded in words, and each load takes the L1 cache as long as all the warp's runs would.
+  const int max_bytes =
+      profile.unaligned_runs > 1 && kernel.skeleton == Skeleton::map ? max_run_bytes / 2 : max_run_bytes;
+  while (pixels > (profile.has_pairs ? 2 : 1) &&
+         (pixels * widest > max_bytes || pixels * profile.loaded_bytes > 3 * max_run_bytes ||
+          pixels * profile.code > max_code || pixels * profile.held_words > max_held_words)) {
     pixels /= 2;
   }
   return pixels;
@@ -109,10 +118,15 @@ void tile_map(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile
   if (profile.transposes) limit = 8;
   if (profile.slants && profile.loaded_bytes == 0) limit = 1;
   tiling.pixels = kernel.sums_floats() ? 4 : widest_run(kernel, profile, limit);
-  if (profile.transposes && !kernel.sums_floats()) tiling.block_columns = 4;
+  if (profile.transposes && !kernel.sums_floats()) {
+    // Unaligned rows share a sector of memory at each end of a piece, so their pieces are longer.
+    const bool has_words = std::ranges::any_of(profile.steps, [](int step) { return step >= 4; });
+    tiling.block_columns = {4, has_words ? 16 : 8};
+  }
   if (profile.gathers > 0) tiling.max_turns = profile.transposes ? 2 : 12;
   if (profile.gathers == 0 && profile.code * tiling.pixels > heavy_code) tiling.max_turns = 4;
   if (!kernel.tables.outputs.empty()) tiling.max_turns = 8;
+  tiling.rotates = kernel.counts() && !kernel.sums_floats() && profile.gathers == 0;
 }
 
 void tile_windows(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
@@ -128,18 +142,22 @@ void tile_windows(Tiling& tiling, const plan::Kernel& kernel, const Profile& pro
   const auto least =
       static_cast<int>(std::bit_ceil(static_cast<unsigned>(ceil_div(std::max(left, right), max_halo_lanes))));
   tiling.threads = warp_lanes;
-  // Several values between the stages make a long run take too many registers.
+  // Several values between the stages, or several windows without pairs, make a long run take too many registers.
   std::size_t passed = 0;
   for (const plan::Stage& stage : std::span(kernel.stages).first(kernel.stages.size() - 1))
-    passed += stage.program.outputs.size();
-  tiling.pixels = std::max(least, widest_run(kernel, profile, profile.gathers > 0 || passed > 1 ? 4 : 8));
-  tiling.unrolled_rows = profile.alternates ? 2 : 1;
+    passed = std::max(passed, stage.program.outputs.size());
+  const bool is_crowded = passed > 1 || (kernel.stages.size() > 2 && !profile.has_pairs);
+  tiling.pixels = std::max(least, widest_run(kernel, profile, profile.gathers > 0 || is_crowded ? 4 : 8));
+  // A tall window's rows move through many registers, which a second row in the loop mostly spares.
+  const bool moves_rows =
+      kernel.stages.size() == 2 && lead >= 6 && 2 * tiling.pixels * profile.code <= max_unrolled_code;
+  tiling.unrolled_rows = profile.alternates || moves_rows ? 2 : 1;
   // With longer runs a warp has enough bytes in flight already.
   if (tiling.pixels * pixel_step(kernel.buffers[0].format) <= vector_bytes) tiling.prefetched_rows = prefetched_rows;
   // A band first fills its windows, which favours a tall one. Memory is quicker where the warps stay close together.
   const double code_per_byte =
-      profile.code / tiling.unrolled_rows / std::accumulate(profile.steps.begin(), profile.steps.end(), 1);
-  const int max_band_rows = std::max(56, 4 * lead);
+      profile.code / (profile.alternates ? 2 : 1) / std::accumulate(profile.steps.begin(), profile.steps.end(), 1);
+  const int max_band_rows = std::max(56, 16 * lead);
   tiling.band_rows = kernel.counts()
                          ? max_band_rows
                          : std::min(8 + static_cast<int>(lead * std::max(1.0, code_per_byte)), max_band_rows);
@@ -163,7 +181,7 @@ void tile_resample(Tiling& tiling, const plan::Kernel& kernel, const Profile& pr
   // Each tap holds a run of the source and a weight for each column, and has its own copy of the source's code.
   const int held_words = tiling.pixels * (column_bytes + real_bytes) / 4;
   const auto copies = static_cast<int>(max_unrolled_code / (tiling.pixels * profile.code + 1));
-  tiling.max_strip_taps = std::min({Variant::many_taps - 2, max_held_words / held_words, copies}) & -2;
+  tiling.max_strip_taps = std::min({Variant::many_taps - 1, max_held_words / held_words, copies});
 }
 
 std::vector<int> alignments_for(const plan::Kernel& kernel, const Tiling& tiling) {
@@ -202,14 +220,26 @@ Tiling tiling_for(const plan::Kernel& kernel, const Profile& profile) {
 Tiling choose_tiling(const plan::Kernel& kernel) { return tiling_for(kernel, profile_of(kernel)); }
 
 std::optional<Tiling> relieved(const plan::Kernel& kernel, Tiling tiling, Variant variant) {
-  if (!std::exchange(tiling.any_registers, true) && threads_of(tiling, variant) != warp_lanes) return tiling;
+  if (std::exchange(tiling.least_blocks, 1) == 0 && threads_of(tiling, variant) != warp_lanes) return tiling;
   Profile profile = profile_of(kernel);
   profile.max_pixels = std::max(tiling.pixels / 2, 1);
   Tiling shorter = tiling_for(kernel, profile);
-  shorter.any_registers = true;
+  shorter.least_blocks = 1;
   // The call has been checked only against the first tiling's alignments.
   const bool fits = std::ranges::equal(shorter.alignments, tiling.alignments, std::less_equal());
   return fits && shorter.pixels < tiling.pixels ? std::optional(shorter) : std::nullopt;
+}
+
+std::optional<Tiling> tightened(Tiling tiling, Variant variant, int registers) {
+  // On every GPU since sm_75, each of a multiprocessor's schedulers shares this many for each lane among its warps.
+  constexpr int schedulers = 4;
+  constexpr int shared_registers = 512;
+  constexpr int enough_warps = 4;
+  const int warps = shared_registers / static_cast<int>(round_up(std::max(registers, 1), 8)) + 1;
+  const bool is_near = registers * warps <= shared_registers * 115 / 100;
+  if (threads_of(tiling, variant) != warp_lanes || warps > enough_warps || !is_near) return std::nullopt;
+  tiling.least_blocks = schedulers * warps;
+  return tiling;
 }
 
 int stage_pixels(const plan::Kernel& kernel, const Tiling& tiling, std::size_t stage) {

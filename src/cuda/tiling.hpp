@@ -10,12 +10,16 @@ struct Tiling {
   /// Neighbours in a row that one thread computes.
   int pixels = 1;
   int threads = 0;
-  /// Whether the compiler may take registers at the cost of resident warps.
-  bool any_registers = false;
+  /// The blocks that must fit on a multiprocessor, or 0 to let the compiler choose. With 1 it may take any registers.
+  int least_blocks = 0;
   /// The most rows that a thread takes in turn, to spread the cost of starting and ending.
   int max_turns = 1;
-  /// For a transposition: the threads in a block's row, fewer than a warp. Otherwise 0.
-  int block_columns = 0;
+  /// Whether each turn moves a block along the row. Blocks that last the whole launch then share the slow ends of
+  /// unaligned rows.
+  bool rotates = false;
+  /// For a transposition: the threads in a block's row, fewer than a warp, for aligned stores and for others.
+  /// Otherwise 0.
+  std::array<int, 2> block_columns{};
   /// For windows: the lanes that only feed others, and those that store.
   int left_lanes = 0;
   int storing_lanes = 0;
@@ -49,13 +53,13 @@ struct Variant {
   bool listed = false;
   /// Some item is too large for 32-bit offsets, or its rows go backwards.
   bool huge = false;
-  /// For a resample: an even bound on its taps along either axis, or `many_taps`.
+  /// For a resample: the most taps along either axis, or `many_taps`.
   int taps = 0;
 
-  static constexpr int many_taps = 10;
-  static constexpr int count = 64 * (many_taps / 2 + 1);
+  static constexpr int many_taps = 9;
+  static constexpr int count = 64 * (many_taps + 1);
   int index() const {
-    return taps / 2 * 64 + (huge ? 32 : 0) + (listed ? 16 : 0) + (strided ? 8 : 0) + (one_row ? 4 : 0) +
+    return taps * 64 + (huge ? 32 : 0) + (listed ? 16 : 0) + (strided ? 8 : 0) + (one_row ? 4 : 0) +
            (aligned_loads ? 2 : 0) + (aligned_stores ? 1 : 0);
   }
 };
@@ -63,11 +67,16 @@ struct Variant {
 inline bool in_strips(const Tiling& tiling, Variant variant) {
   return variant.taps != 0 && variant.taps <= tiling.max_strip_taps;
 }
+inline int block_columns_of(const Tiling& tiling, Variant variant) {
+  return tiling.block_columns[variant.aligned_stores ? 0 : 1];
+}
 inline int threads_of(const Tiling& tiling, Variant variant) {
   return in_strips(tiling, variant) ? warp_lanes : tiling.threads;
 }
 
 /// The next tiling to try if this one spills registers.
 std::optional<Tiling> relieved(const plan::Kernel& kernel, Tiling tiling, Variant variant);
+/// A tiling worth trying if this one compiles to only a few `registers` more than would let more warps be resident.
+std::optional<Tiling> tightened(Tiling tiling, Variant variant, int registers);
 
 }  // namespace onepass::cuda

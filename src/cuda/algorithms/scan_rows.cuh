@@ -145,8 +145,7 @@ extern "C" __global__ void __launch_bounds__(threads, least_blocks)
   if (const Place later(ticket + tiles_ahead, tiles); ticket + tiles_ahead < gridDim.x) {
     const In* first = later.row_in<In>(input) + later.x * channels;
     UNROLLED(k, runs) {
-      if (k * warp_lanes * pixels < width - later.x)
-        asm volatile("prefetch.global.L2 [%0];" : : "l"(first + k * warp_lanes * pixels * channels));
+      if (k * warp_lanes * pixels < width - later.x) prefetch_to_l2(first + k * warp_lanes * pixels * channels);
     }
   }
   const Sums total = stretch.total();

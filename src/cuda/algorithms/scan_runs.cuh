@@ -30,8 +30,7 @@ struct WideRun {
 
   INLINE T get(int index) const { return element[index]; }
   INLINE void put(int index, T value) { element[index] = value; }
-  template <class Column>
-  INLINE void load(const T* row, i64, bool, i64 first, Column) {
+  INLINE void load(const T* row, i64, i64 first) {
     UNROLLED(e, channels * pixels) element[e] = row[first * channels + e];
   }
   INLINE void store(T* first, int count) const {
@@ -54,7 +53,7 @@ struct Terms {
 
   INLINE void load(const In* row, i64 x, i64 width) {
     if (x + pixels <= width) {
-      run.load(row, width, true, x, [&](int i) { return x + i; });
+      run.load(row, width, x);
     } else if (x < width) {
       UNROLLED(e, pixels * channels) run.put(e, x + e / channels < width ? row[x * channels + e] : In{});
     }

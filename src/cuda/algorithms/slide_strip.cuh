@@ -100,7 +100,7 @@ class Strip {
     return fetched;
   }
   INLINE Row row(const Fetched& fetched) const { return fetched.row(near_end_, colour); }
-  INLINE void prefetch(int y) const { asm volatile("prefetch.global.L2 [%0];" ::"l"(address_of(y))); }
+  INLINE void prefetch(int y) const { prefetch_to_l2(address_of(y)); }
 
   /// Gives columns outside the image the totals of those that stand in for them, or `outside`.
   INLINE void apply_border(u32 (&totals)[strip_run], u32 outside) const {

@@ -23,10 +23,17 @@ INLINE T* row_of(const BufferArgument& buffer, int item, int y, int plane = 0) {
   return reinterpret_cast<T*>(plane_of(buffer, item, plane) + bytes_in(y, buffer.row));
 }
 
-/// The bytes from row y to the one that is `rows` below it, or 0 if there is none.
-INLINE i64 bytes_ahead(const BufferArgument& buffer, int y, int rows) {
-  return bytes_in(rows != 0 && y + rows < buffer.height ? rows : 0, buffer.row);
+/// `rows` below `first`.
+template <class T>
+INLINE T* below(T* first, u32 rows, i64 stride) {
+  u64 address = __cvta_generic_to_global(first);
+  if (huge_items) return global<T>(address + rows * stride);
+  asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(address) : "r"(rows), "r"(static_cast<u32>(stride)));
+  return global<T>(address);
 }
+
+constexpr int no_prefetch = -1;
+INLINE void prefetch_to_l2(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
 
 // In assembly, because the compiler otherwise takes the sum apart and rebuilds it for each channel.
 template <int Channels, class T>
@@ -41,6 +48,18 @@ template <int Channels, class T>
 INLINE T* pixel_of(T* row, i64 x) {
   return row + x * Channels;
 }
+
+/// The row of a buffer that a run comes from, and how far below it one is to be brought into the cache.
+template <class T>
+struct SourceRow {
+  const BufferArgument& buffer;
+  int item, y, plane, rows_ahead;
+
+  template <int Channels, class X>
+  INLINE const T* pixel(X x, int row) const {
+    return below(pixel_of<Channels>(row_of<const T>(buffer, item, 0, plane), x), row, buffer.row);
+  }
+};
 
 /// `Packed` is the number of channels that lie side by side.
 template <class T, int Packed, bool Strided, class X>

@@ -1,5 +1,5 @@
 // The map and loop skeletons. A thread computes a run of pixels, in several rows or along one long row.
-// Warps stay whole, so that they can store together: lanes past the row's end compute but keep nothing.
+// `whole_warps` can store together: their lanes past the row's end compute but keep nothing.
 
 template <class Stage>
 struct Map {
@@ -11,7 +11,8 @@ struct Map {
     int none;
     stage.fetch(a, x, y);
     if constexpr (Stage::has_interior) {
-      if (__all_sync(all_lanes, stage.is_interior(a, x, y)))
+      const bool is_interior = stage.is_interior(a, x, y);
+      if (whole_warps ? __all_sync(all_lanes, is_interior) : is_interior)
         return stage.template compute<true>(a, x, y, none, none, count);
     }
     stage.compute(a, x, y, none, none, count);
@@ -55,22 +56,28 @@ INLINE void run_map(const Arguments& a) {
   Work work;
   work.begin(a, item_of(a));
   const Column width = a.frame.width;
-  const Column first = (static_cast<Column>(blockIdx.x) * blockDim.x + threadIdx.x) * pixels;
+  const auto first_in = [](u32 block) -> Column {
+    return (static_cast<Column>(block) * blockDim.x + threadIdx.x) * pixels;
+  };
   constexpr int row_lanes = block_columns != 0 ? block_columns : warp_lanes;
-  const auto warp_has_pixels = [&](Column x) { return x - lane_index() % row_lanes * pixels < width; };
-  const auto count_at = [&](Column x) { return not_negative(lesser<Column>(width - x, pixels)); };
+  const auto takes_part = [&](Column x) { return x - (whole_warps ? lane_index() % row_lanes * pixels : 0) < width; };
+  const auto count_at = [&](Column x) { return whole_warps ? not_negative(lesser<Column>(width - x, pixels)) : 1; };
   if constexpr (one_row) {
 #pragma unroll 1
-    for (Column x = first; warp_has_pixels(x); x += static_cast<Column>(a.frame.grid_columns) * threads * pixels) {
+    for (Column x = first_in(blockIdx.x); takes_part(x);
+         x += static_cast<Column>(a.frame.grid_columns) * threads * pixels) {
       work.compute(a, x, 0, count_at(x));
     }
-  } else if (warp_has_pixels(first)) {
+  } else if (rotates || takes_part(first_in(blockIdx.x))) {
     const int below_first_lane = lane_index() / row_lanes;
+    u32 block = blockIdx.x;
 #pragma unroll 1
     for (int y = blockIdx.y * blockDim.y + threadIdx.y; y - below_first_lane < a.frame.height;
          y += a.frame.grid_rows * blockDim.y) {
+      const Column x = first_in(block);
       const bool inside = block_columns == 0 || y < a.frame.height;
-      work.compute(a, first, inside ? y : a.frame.height - 1, inside ? count_at(first) : 0);
+      if (!rotates || takes_part(x)) work.compute(a, x, inside ? y : a.frame.height - 1, inside ? count_at(x) : 0);
+      if (rotates && ++block == a.frame.grid_columns) block = 0;
     }
   }
   work.end(a);

@@ -25,6 +25,9 @@ struct Run {
   static constexpr int access = !Aligned ? 4 : bytes % 16 == 0 ? 16 : bytes % 8 == 0 ? 8 : 4;
   static constexpr bool straddles = !Aligned && sizeof(T) < 4;
   u32 word[words];
+  /// Until it is settled: the word after those, and how far into the first the run starts.
+  u32 spare = 0;
+  u32 skew_bits = 0;
   /// For `put_real`.
   f32 waiting[4];
 
@@ -38,15 +41,14 @@ struct Run {
     }
   }
 
-  /// A small integer as a float: its bytes become the mantissa of 2^23. The zero keeps that in a register, since an
-  /// instruction has room for only one constant.
-  INLINE f32 real(int index) const {
-    constexpr bool is_signed = T(-1) < 0;
-    constexpr u32 signs = !is_signed ? 0 : sizeof(T) == 1 ? 0x80808080 : 0x80008000;
-    constexpr f32 offset = 8388608.f + (is_signed ? 1 << (8 * sizeof(T) - 1) : 0);
+  /// A small integer plus a constant, as a float: its bytes become the mantissa of 2^23. The zero keeps that in a
+  /// register, since an instruction has room for only one constant.
+  INLINE f32 biased(int index) const {
+    constexpr u32 signs = T(-1) > 0 ? 0 : sizeof(T) == 1 ? 0x80808080 : 0x80008000;
     const u32 selector = sizeof(T) == 1 ? 0x7440 + index % 4 : 0x7410 + 0x22 * (index % 2);
-    return __uint_as_float(__byte_perm(word[index / per_word] ^ signs, hidden_zero + 0x4b000000, selector)) - offset;
+    return __uint_as_float(__byte_perm(word[index / per_word] ^ signs, hidden_zero + 0x4b000000, selector));
   }
+  INLINE f32 real(int index) const { return biased(index) - (8388608.f + (T(-1) > 0 ? 0 : 1 << (8 * sizeof(T) - 1))); }
 
   /// Elements must be put in order. Only the low bits count.
   INLINE void put_bits(int index, u32 bits) {
@@ -74,28 +76,49 @@ struct Run {
     }
   }
 
-  /// From column `first` if the run is `contiguous`, else pixel i from `column(i)`. The run that lies `ahead` bytes on
-  /// is brought into the cache.
+  /// From column `first` if the run is `contiguous`, else pixel i from `column(i)`. It must be settled before its use.
   template <class X, class Column>
-  INLINE void load(const T* row, X width, bool contiguous, X first, Column column, i64 ahead = 0) {
-    if (bytes % 4 == 0 && __builtin_expect(contiguous, true)) {
-      constexpr int margin = (2 + bytes / Pixels) / (bytes / Pixels);
-      const T* start = pixel_of<Channels>(row, first);
-      load_words(start, first < margin || first + Pixels + margin > width);
-      if (ahead != 0) asm volatile("prefetch.global.L2 [%0];" : : "l"(reinterpret_cast<const char*>(start) + ahead));
-    } else {
-      // A border may branch, which must not come between the loads.
-      decltype(column(0)) columns[Pixels];
-      UNROLLED(i, Pixels) columns[i] = column(i);
-      UNROLLED(i, Pixels) {
-        const T* pixel = pixel_of<Channels>(row, columns[i]);
-        UNROLLED(c, Channels) put(i * Channels + c, pixel[c]);
-      }
+  INLINE void fetch(const SourceRow<T>& row, X width, bool contiguous, X first, Column column) {
+    if (bytes % 4 == 0 && __builtin_expect(contiguous, true)) return fetch_inside(row, width, first);
+    // A border may branch, which must not come between the loads.
+    decltype(column(0)) columns[Pixels];
+    UNROLLED(i, Pixels) columns[i] = column(i);
+    UNROLLED(i, Pixels) {
+      const T* pixel = pixel_of<Channels>(row.template pixel<Channels>(0, row.y), columns[i]);
+      UNROLLED(c, Channels) put(i * Channels + c, pixel[c]);
     }
+    skew_bits = 0;
+  }
+
+  /// Likewise for pixels from `first` on, of which any past the row's end are zeros.
+  template <class X>
+  INLINE void fetch(const SourceRow<T>& row, X width, X first) {
+    if (bytes % 4 == 0 && __builtin_expect(first + Pixels <= width, true)) return fetch_inside(row, width, first);
+    fetch_elements(row.template pixel<Channels>(first, row.y), lesser<X>(width - first, Pixels));
+  }
+
+  /// Shifts an unaligned run into place. That waits for its loads, so it stands apart from them.
+  INLINE void settle() {
+    if constexpr (straddles)
+      UNROLLED(k, words) word[k] = __funnelshift_r(word[k], k + 1 < words ? word[(k + 1) % words] : spare, skew_bits);
+  }
+
+  /// A run that lies within its row.
+  template <class X>
+  INLINE void load(const T* row, X width, X first) {
+    if constexpr (bytes % 4 == 0) {
+      fetch_words(pixel_of<Channels>(row, first), is_near_end(first, width));
+    } else {
+      fetch_elements(pixel_of<Channels>(row, first), Pixels);
+    }
+    settle();
   }
 
   /// The row must go on for three bytes at each end.
-  INLINE void gather(const T* first) { load_words(first, false); }
+  INLINE void gather(const T* first) {
+    fetch_words(first, false);
+    settle();
+  }
 
   /// Writes the first `count` pixels.
   INLINE void store(T* first, int count) const {
@@ -156,9 +179,15 @@ struct Run {
     if (tail < length) start[tail] = reinterpret_cast<const char*>(staged)[tail];
   }
 
+  template <class X>
+  static INLINE bool is_near_end(X first, X width) {
+    constexpr int margin = (2 + bytes / Pixels) / (bytes / Pixels);
+    return first < margin || first + Pixels + margin > width;
+  }
+
   // An unaligned run is cut from the aligned words that hold it. Near an end of the row the outer two could reach past
   // the array, so there their bytes are read one by one.
-  INLINE void load_words(const T* first, bool near_end) {
+  INLINE void fetch_words(const T* first, bool near_end) {
     const u32 skew = straddles ? reinterpret_cast<u64>(first) % 4 : 0;
     const u8* start = global<u8>(__cvta_generic_to_global(first) & (straddles ? ~3ull : ~0ull));
     const auto* source = reinterpret_cast<const Words<access>*>(start);
@@ -168,14 +197,27 @@ struct Run {
       UNROLLED(w, access / 4) word[k * access / 4 + w] = part.word[w];
     }
     if constexpr (straddles) {
-      u32 last = skew > 4 * words - bytes && !by_bytes ? source[words].word[0] : 0;
+      skew_bits = 8 * skew;
+      if (skew > 4 * words - bytes && !by_bytes) spare = source[words].word[0];
       if (__builtin_expect(by_bytes, false)) {
+        spare = 0;
         // Each place is used from only one of the two words, so one value serves as both.
-        UNROLLED(b, 4) last |= static_cast<u32>(start[b < skew ? bytes + b : b]) << 8 * b;
-        word[0] = last;
+        UNROLLED(b, 4) spare |= static_cast<u32>(start[b < skew ? bytes + b : b]) << 8 * b;
+        word[0] = spare;
       }
-      UNROLLED(k, words) word[k] = __funnelshift_r(word[k], k + 1 < words ? word[(k + 1) % words] : last, 8 * skew);
     }
+  }
+
+  template <class X>
+  INLINE void fetch_inside(const SourceRow<T>& row, X width, X first) {
+    fetch_words(row.template pixel<Channels>(first, row.y), is_near_end(first, width));
+    const int ahead = lesser(row.y + row.rows_ahead, row.buffer.height - 1);
+    if (row.rows_ahead != no_prefetch) prefetch_to_l2(row.template pixel<Channels>(first, ahead));
+  }
+
+  INLINE void fetch_elements(const T* first, int count) {
+    UNROLLED(e, elements) put(e, e / Channels < count ? first[e] : T{});
+    skew_bits = 0;
   }
 
   INLINE void store_elements(T* first, int count) const {

@@ -88,6 +88,14 @@ INLINE f32 tame_quotient(f32 dividend, f32 divisor) {
   return fma(reciprocal, fma(-divisor, rough, dividend), rough);
 }
 
+/// Likewise, for 0 or a value of at least 1.
+INLINE f32 tame_root(f32 square) {
+  f32 inverse;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(greater(square, 1.f)));
+  const f32 rough = square * inverse;
+  return fma(fma(-rough, rough, square), 0.5f * inverse, rough);
+}
+
 // In assembly, because the compiler otherwise adds the zero high halves of the factors in.
 INLINE i64 wide_product(u32 a, u32 b) {
   i64 product;

@@ -7,12 +7,13 @@ struct Sum {
   /// A run is first added up in `Partial`, which is cheaper than T where it is exact.
   template <class Partial, class Term, int Pixels>
   INLINE void add(Term (&terms)[Pixels], int count, i64) {
-    if (__builtin_expect(count < Pixels, false)) {
-      UNROLLED(i, Pixels) terms[i] = i < count ? terms[i] : Term(0);
-    }
-    Partial partial = static_cast<Partial>(terms[0]);
-    UNROLLED(i, Pixels - 1) partial += static_cast<Partial>(terms[i + 1]);
-    value += static_cast<T>(partial);
+    const auto total_of = [&](int counted) {
+      const auto term = [&](int i) { return static_cast<Partial>(i < counted ? terms[i] : Term(0)); };
+      Partial partial = term(0);
+      UNROLLED(i, Pixels - 1) partial += term(i + 1);
+      return partial;
+    };
+    value += static_cast<T>(__builtin_expect(count < Pixels, false) ? total_of(count) : total_of(Pixels));
   }
   INLINE void merge(const Sum& other) { value += other.value; }
 };

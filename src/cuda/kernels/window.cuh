@@ -26,7 +26,9 @@ struct Source {
   template <bool Inside>
   INLINE void provide(const Arguments& a, int x, int y) {
     stage.compute(a, x, y, out, out, 0);
-    stage.fetch(a, x, y + 1, y + 1 + prefetched_rows < end ? prefetched_rows : 0);
+    // Rows past the band cost memory's time, and the test for them instructions, which are what limits one channel.
+    const bool prefetches = prefetched_rows != 0 && (channels == 1 || y + 1 + prefetched_rows < end);
+    stage.fetch(a, x, y + 1, prefetches ? prefetched_rows : no_prefetch);
   }
 };
 
