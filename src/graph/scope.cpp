@@ -27,7 +27,7 @@ Value Scope::tap(int channel, int dx, int dy) const {
   return {
       builder(),
       builder().append(
-          {.op = ir::Op::input, .type = ir::carrier_of(type), .imm = {channel, dx, dy}, .facts = ir::Facts::of(type)})};
+          {.op = ir::Op::input, .type = ir::carrier_of(type), .imm = {channel, dx, dy}, .facts = tap_facts(channel)})};
 }
 
 Value Scope::state(int index, Scalar type) const {

@@ -86,6 +86,7 @@ class Scope {
   virtual Value param(int input, int slot, Scalar type, const ir::Facts& facts) = 0;
 
  protected:
+  virtual ir::Facts tap_facts(int /*channel*/) const { return ir::Facts::of(format(0).type); }
   const Position& position() const { return at_; }
 
  private:

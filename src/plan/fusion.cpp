@@ -17,6 +17,7 @@ constexpr i64 recompute_budget = 120;
 constexpr i64 table_pass_work = 20;
 constexpr int max_windows = 4;
 constexpr int max_window_words = 14;
+constexpr i64 max_shared_window_work = 400;
 
 Loads kind_of_load(const ir::Program& program, ir::Id load) {
   if (ir::is_direct(program, load)) return Loads::in_place;
@@ -78,6 +79,9 @@ Fused measure(const graph::Graph& graph, int index, Recompute recompute) {
                 8 * std::ssize(kernel.params) + view_bytes * (1 + std::ssize(node.inputs))};
   fused.sums_floats = std::ranges::any_of(
       program.code, [](const ir::Instruction& each) { return each.op == ir::Op::sum && is_real(each.type); });
+  fused.keeps_positions = std::ranges::any_of(program.code, [](const ir::Instruction& each) {
+    return each.op == ir::Op::least_at || each.op == ir::Op::greatest_at;
+  });
   if (node.kind == Kind::map) classify_map(program, recompute, fused);
   if (node.kind == Kind::window) {
     fused.windows = 1;
@@ -162,12 +166,17 @@ class Planner {
       // A filter, which has a halo, reads each pixel for many more taps than a resize does.
       case Kind::resample:
         return graph_[index].halo ? input.computes || input.loads != Loads::in_place : input.interpolates;
-      // A tall window computes many rows twice, and bytes are cheap to store.
       case Kind::window:
+        // Windows in one kernel all compute the rows and columns that any of them needs around a strip.
+        if (input.anchor != Fused::none && node.cost.work + input.cost.work > max_shared_window_work) return true;
+        // A tall window computes many rows twice, and bytes are cheap to store.
         return input.interpolates && graph_[index].reach.above >= 4 && size_of(graph_[use.node].shape.type) == 1;
-      // A resample's tiles are small, and each would have to fold its own totals.
+      // A resample's tiles are small, and each would have to fold its own totals. The other skeletons' runs are too
+      // short to spread the cost of keeping positions.
       case Kind::reduce:
-      case Kind::histogram: return input.anchor != Fused::none && graph_[input.anchor].kind == Kind::resample;
+      case Kind::histogram:
+        return input.anchor != Fused::none && (graph_[input.anchor].kind == Kind::resample ||
+                                               (node.keeps_positions && size_of(graph_[use.node].shape.type) == 1));
       default: return false;
     }
   }

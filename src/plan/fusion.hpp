@@ -38,6 +38,7 @@ struct Fused {
   /// The window, resample or loop whose skeleton must surround this node.
   int anchor = none;
   bool sums_floats = false;
+  bool keeps_positions = false;
   /// For a map with all that is inside it: whether it does more than move and convert pixels along rows; whether it
   /// blends four or more; whether a table saves enough of its work to matter; and the least orderly of its loads.
   bool computes = false;

@@ -37,7 +37,11 @@ class Lowering {
 
  private:
   Tracer tracer() {
-    return {graph_, kernel_, [this](int node) { return !fused_[node].stored || grouping_.group_of[node] == index_; }};
+    Tracer stage(graph_, kernel_,
+                 [this](int node) { return !fused_[node].stored || grouping_.group_of[node] == index_; });
+    if (kernel_.skeleton == Skeleton::window && !kernel_.stages.empty())
+      stage.take_taps_from(kernel_.stages.back().program);
+    return stage;
   }
 
   void name_steps() {

@@ -22,11 +22,18 @@ class Tracer::NodeScope : public graph::Scope {
   }
 
  private:
+  ir::Facts tap_facts(int channel) const override {
+    return tracer_.taps_.empty() ? Scope::tap_facts(channel) : tracer_.taps_[channel];
+  }
   int index_of(int input) const { return input == self ? node_ : tracer_.graph_.inputs(node_)[input]; }
 
   Tracer& tracer_;
   int node_;
 };
+
+void Tracer::take_taps_from(const ir::Program& earlier) {
+  for (const ir::Id output : earlier.outputs) taps_.push_back(earlier[output].facts);
+}
 
 Position Tracer::here() {
   const auto leaf = [&](Op op) { return graph::coordinate(builder_, op); };

@@ -23,6 +23,9 @@ class Tracer {
   Tracer(const graph::Graph& graph, Kernel& kernel, std::function<bool(int)> inlined)
       : graph_(graph), kernel_(kernel), inlined_(std::move(inlined)) {}
 
+  /// What is known of that stage's outputs then holds for a window's taps.
+  void take_taps_from(const ir::Program& earlier);
+
   /// The skeleton's position.
   graph::Position here();
   /// For skeletons that also visit positions outside `node`.
@@ -46,6 +49,7 @@ class Tracer {
   ir::Builder builder_;
   std::map<std::array<int, 4>, ir::Pixel> known_;
   std::vector<Read> reads_;
+  std::vector<ir::Facts> taps_;
 };
 
 // These add the entry if it is new.
