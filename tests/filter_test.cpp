@@ -46,7 +46,8 @@ TEST_P(Filters, SmallGaussian) {
 
 TEST_P(Filters, LargeGaussian) { is_gaussian({19, 25}); }
 
-TEST_P(Filters, GaussianTooWideToUnroll) { is_gaussian({33, 9}); }
+TEST_P(Filters, GaussianThatOnlyOneChannelUnrolls) { is_gaussian({43, 35}); }
+TEST_P(Filters, GaussianTooWideToUnroll) { is_gaussian({45, 9}); }
 
 TEST_P(Filters, SmallKernel) {
   const Window kernel = uneven_kernel(Type::f32, {4, 3}, 0x1p-4).values;
@@ -82,9 +83,20 @@ TEST_P(Filters, IntegerKernelsAreExactWhereverTheyAre) {
 TEST_P(Filters, ADivisorRoundsTiesToEven) {
   skip_gpu_compiles();
   const Host host = random_host(image_shape(Type::u8, 1, {300, 9}));
-  for (const int divisor : {6, 14, -110, 3000}) {
+  for (const int divisor : {6, 14, -110, 3000, 3, -45, 2999}) {
     EXPECT_TRUE(same(apply(host, fmt::format("filter kernel=[1,375,-25] type=i16 divisor={}", divisor)),
                      rounded(Type::i16, correlated(host, {{3, 1}}, {1, 375, -25}), divisor)));
+  }
+}
+
+TEST_P(Filters, AnOddDivisorRoundsEverySumToTheNearest) {
+  skip_gpu_compiles();
+  // Each pair of pixels holds the two bytes of its place.
+  const Host host =
+      make_host(image_shape(Type::u8, 1, {512, 256}), [](i64 x, i64 y, int) { return x % 2 == 0 ? y : x / 2; });
+  for (const int divisor : {3, 45, 8191, 32767}) {
+    EXPECT_TRUE(same(apply(host, fmt::format("filter kernel=[8190,1] type=i32 divisor={}", divisor)),
+                     rounded(Type::i32, correlated(host, {{2, 1}}, {8190, 1}), divisor)));
   }
 }
 

@@ -102,6 +102,17 @@ TEST_P(LocalFilters, LargeAdaptiveThreshold) { thresholds({21, 3}); }
 TEST_P(LocalFilters, SmallBilateral) { is_bilateral({3, 3}, 1); }
 TEST_P(LocalFilters, WideBilateral) { is_bilateral({17, 1}, 1); }
 TEST_P(LocalFilters, SteppedBilateral) { is_bilateral({11, 5}, 2); }
+TEST_P(LocalFilters, ABilateralOfBytesTakesAnySigma) {
+  const Host host = random_host(image_shape(Type::u8, 1, {70, 20}));
+  for (const i64 side : {5, 9}) {
+    const std::string step = sized("bilateral", {side, side});
+    EXPECT_TRUE(same(apply(host, step + " sigma_value=1e-15 sigma_space=1e30"), host));
+    EXPECT_TRUE(same(apply(host, step + " sigma_value=1e30 sigma_space=1e-15"), host));
+    EXPECT_TRUE(
+        same(apply(host, step + " sigma_value=1e30 sigma_space=1e30"), apply(host, sized("box", {side, side}))));
+  }
+}
+
 TEST_P(LocalFilters, OddMedian) { has_median({3, 3}); }
 TEST_P(LocalFilters, EvenMedian) { has_median({5, 4}); }
 TEST_P(LocalFilters, LargeMedian) { has_median({17, 3}); }
@@ -110,13 +121,15 @@ TEST_P(LocalFilters, MediansOfBytesCrossTiles) {
   const Host host = random_host(image_shape(Type::u8, 1, {290, 85}));
   EXPECT_TRUE(
       same(apply(host, "median size=7 border=mirror"), over_windows(host, {{7, 7}, Border::mirror}, median_of)));
+  EXPECT_TRUE(
+      same(apply(host, "median size=[8,7] border=mirror"), over_windows(host, {{8, 7}, Border::mirror}, median_of)));
 }
 
 TEST_P(LocalFilters, MediansOfBytesCountAnyArea) {
   skip_gpu_compiles();
   int turn = 0;
   for (const auto& [size, image] :
-       {std::pair<Size, Size>{{7, 7}, {150, 70}}, {{16, 16}, {9, 70}}, {{300, 220}, {3, 2}}}) {
+       {std::pair<Size, Size>{{9, 7}, {150, 70}}, {{16, 16}, {9, 70}}, {{300, 220}, {3, 2}}}) {
     Shape shape = image_shape(turn == 1 ? Type::i8 : Type::u8, 2, image);
     shape.planar = turn == 1;
     const Host host = random_host(shape);

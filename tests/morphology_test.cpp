@@ -70,6 +70,28 @@ TEST_P(Morphology, MaskAndWeightsOnTheDevice) {
   picks("dilate mask=@m weights=@w", {4, 3}, operands.at("m").values, operands.at("w").values, operands);
 }
 
+TEST_P(Morphology, AMaskOnTheDevice) {
+  const Operands operands{{"m", pattern(Type::u8, {4, 3}, 3)}};
+  for (const std::string step : {"dilate", "erode"})
+    picks(step + " mask=@m", {4, 3}, operands.at("m").values, {}, operands);
+}
+
+TEST_P(Morphology, BytesUnderLargeElementsOnTheDevice) {
+  const Host host = random_host(image_shape(Type::u8, 1, {270, 20}));
+  const Host dark = rounded(Type::u8, host, 3);
+  const Host mask = pattern(Type::u8, {13, 12}, 2);
+  const Host weights = pattern(Type::u8, {5, 5}, 256);
+  const Host heavy = random_host(weights.shape);
+  for (const bool greatest : {false, true}) {
+    const std::string step = greatest ? "dilate border=replicate" : "erode border=replicate";
+    EXPECT_TRUE(same(apply(host, step + " mask=@m", {{"m", mask}}), extremes(host, {{13, 12}}, greatest, mask.values)));
+    for (const auto& [image, added] : {std::pair(dark, weights), {host, heavy}}) {
+      EXPECT_TRUE(same(apply(image, step + " weights=@w", {{"w", added}}),
+                       extremes(image, {{5, 5}}, greatest, {}, added.values)));
+    }
+  }
+}
+
 TEST_P(Morphology, WhatLiesOutsideIsIgnoredByDefault) {
   skip_gpu_compiles();
   const Host host = random_host(image_shape(Type::i16, 2, {12, 7}));

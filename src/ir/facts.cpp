@@ -17,7 +17,7 @@ bool finite(const Facts& facts) { return !facts.maybe_nan && std::isfinite(facts
 Facts product(const Facts& a, const Facts& b) {
   const auto [low, high] = std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
   // A negative number times zero is -0.
-  return {low, high, a.whole && b.whole && a.low >= 0 && b.low >= 0};
+  return {low, high, a.whole && b.whole && ((a.low >= 0 && b.low >= 0) || a.low > 0 || b.low > 0)};
 }
 
 Facts arithmetic(Op op, const Facts& a, const Facts& b, const Facts& c) {

@@ -60,6 +60,32 @@ Value sine_of(const Value& quarters, const Value& rest) {
   return select(equal(quarters & 2, 0), size, -size);
 }
 
+/// Beyond a sixteenth of a turn from an axis, an angle is measured from the diagonal.
+struct Slope {
+  Value diagonal;
+  Value tangent;
+};
+
+Slope reduce_slope(const Value& across, const Value& up) {
+  constexpr double limit = 0.4375;
+  const auto is_tame = [](const Value& side) { return side.facts().whole && side.facts().high < 0x1p30; };
+  const bool tame = is_tame(across) && is_tame(up);
+  Value low = tame ? min(across, up) : select(up > across, across, up);
+  Value high = tame ? max(across, up) : select(up > across, up, across);
+  if (!tame) {
+    // A power of two keeps clear of overflow and of subnormals, and changes nothing else.
+    const Value scale = select(high > 0x1p60, Value(0.25).like(high), 0x1p30);
+    low = low * scale;
+    high = high * scale;
+  }
+  const Value diagonal = low > high * limit;
+  const Value rise = select(diagonal, low - high, low);
+  const Value run = select(diagonal, low + high, high);
+  // Two zeros or two infinities have no quotient.
+  if (tame) return {diagonal, rise / max(run, 1)};
+  return {diagonal | (equal(low, infinite) & equal(high, infinite)), select(equal(low, high), 0, rise / run)};
+}
+
 }  // namespace
 
 Value sin(const Value& x) {
@@ -76,12 +102,7 @@ Value atan2(const Value& y, const Value& x) {
   const Value across = abs(x.like(y));
   const Value up = abs(y.like(x));
   const Value steep = up > across;
-  // Two zeros or two infinities have no quotient.
-  const Value slope =
-      select(equal(up, across), select(up > 0, 1, up), select(steep, across, up) / select(steep, up, across));
-  // Beyond a sixteenth of a turn, the angle is measured from the diagonal.
-  const Value diagonal = slope > 0.4375;
-  const Value t = select(diagonal, (slope - 1) / (slope + 1), slope);
+  const auto [diagonal, t] = reduce_slope(across, up);
   const auto odd_part = [](Number square) { return (std::atan(std::sqrt(square)) / std::sqrt(square) - 1) / square; };
   Value angle = fma(t * t * t, polynomial(t * t, {odd_part, 0, 0.192L, 5, 12}), t);
   angle = select(diagonal, angle + pi / 4, angle);

@@ -27,7 +27,10 @@ Scalar working_type(const Spec& spec, const Format& format, Scalar operand) {
   const bool divides = spec.operation == Operation::divide;
   const bool long_products = (multiplies || divides) && format.complex;
   if (size_of(type) == 1) return long_products ? Scalar::f64 : Scalar::f32;
-  if (size_of(type) == 2) return multiplies || long_products ? Scalar::f64 : Scalar::f32;
+  // A product that is too long for an f32 saturates, unless it is scaled down.
+  const bool shrinks =
+      spec.operation == Operation::multiply_scale || spec.scaling.direction == Scaling::Direction::down;
+  if (size_of(type) == 2) return (multiplies && shrinks) || long_products ? Scalar::f64 : Scalar::f32;
   const bool overflows = type == Type::i64 || (type == Type::u32 && multiplies) || long_products ||
                          spec.scaling.direction == Scaling::Direction::up ||
                          (divides && spec.scaling.direction == Scaling::Direction::down);

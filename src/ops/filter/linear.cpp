@@ -54,7 +54,8 @@ AnyExpr filter(const AnyExpr& input, const Arguments& arguments) {
   }
   Weighing weighing = weighing_for(type, gain);
   weighing.on_device = static_cast<bool>(kernel.array);
-  const bool unrolled = is_unrolled(window.size) && (!weighing.on_device || window.area() <= max_unrolled_weights);
+  const bool unrolled = is_unrolled(window.size) &&
+                        (!weighing.on_device || window.area() * ir::size_of(weighing.real) / 4 <= max_weight_words);
   Draft draft = unrolled ? draft_window(arguments.step(), input, window, filter_formula)
                          : draft_loop(arguments.step(), input, window, zero_sums, add_weighted_taps, finished_state);
   draft.node.shape.type = type_or(arguments, type);

@@ -67,7 +67,9 @@ class Neighbourhood {
   Neighbourhood(Scope& scope, int channel) : scope_(scope), local_(choices_of<Local>(scope)), channel_(channel) {}
 
   Value number(int slot) const { return scope_.number(slot, local_.real); }
-  Value area() const { return number(area_slot); }
+  Value area() const {
+    return scope_.param(Scope::self, area_slot, local_.real, {1, Number{max_window_side} * max_window_side, true});
+  }
   Value own() const { return local_.unrolled ? tap(0, 0) : cast(scope_.read(0)[channel_], local_.real); }
 
   Value sum(int power) const {
@@ -79,9 +81,10 @@ class Neighbourhood {
   /// The variance times the area squared. The second fma recovers what rounding the product lost.
   Value spread() const {
     const Value total = sum(1);
-    const Value square = total * total;
-    const Value difference = fma(area(), sum(2), -square) - fma(total, total, -square);
-    return select(difference < 0, 0, difference);
+    // A negation is free, but it could give -0, and the result would no longer count as whole.
+    const Value lowered = total.facts().whole ? 0 - total * total : -(total * total);
+    const Value difference = fma(area(), sum(2), lowered) - fma(total, total, lowered);
+    return difference.facts().whole ? max(difference, 0) : select(difference < 0, 0, difference);
   }
 
  private:

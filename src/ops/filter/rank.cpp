@@ -137,7 +137,7 @@ AnyExpr median(const AnyExpr& input, const Arguments& arguments) {
   const Shape& shape = input.shape();
   const i64 area = window.area();
   const bool has_bytes = size_of(shape.type) == 1;
-  if (is_unrolled(size) && area <= (has_bytes ? 36 : 49) &&
+  if (is_unrolled(size) && area <= 49 &&
       area * shape.channels * ir::size_of(ir::carrier_of(shape.type)) / 4 <= max_unrolled_words) {
     Draft draft = draft_window(arguments.step(), input, window, median_formula);
     return finish_window(draft, arguments);

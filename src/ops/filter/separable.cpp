@@ -65,7 +65,7 @@ struct Separable {
 
 /// Its code grows only with its sides, so a separable window can be larger than others.
 bool fits_in_registers(Size size, int channels, Scalar real) {
-  constexpr i64 max_side = 31;
+  const i64 max_side = channels == 1 && real == Scalar::f32 ? 43 : 31;
   constexpr i64 max_held_bytes = 300;
   return is_unrolled(size) || (std::max(size.width, size.height) <= max_side &&
                                (size.height - 1) * channels * ir::size_of(real) <= max_held_bytes);

@@ -18,6 +18,8 @@ struct Weighing {
   bool on_device = false;
   /// The sums are integers, and the divisor is an integer that an f32 holds.
   bool is_whole = false;
+  /// The sums are short and the divisor is odd, so no quotient comes within a rounding error of a tie.
+  bool avoids_ties = false;
 };
 
 /// The sum of the weights' magnitudes if they are all integers, and otherwise 0.

@@ -23,8 +23,8 @@ inline constexpr Traits is_linear{.complex = true};
 
 /// The longest side that is unrolled, and so compiled into the kernel.
 inline constexpr i64 max_unrolled_side = 15;
-/// The most weights from an array that a window holds in registers.
-inline constexpr i64 max_unrolled_weights = 81;
+/// The most 32-bit words of weights from an array that a window holds in registers.
+inline constexpr i64 max_weight_words = 169;
 
 struct Window {
   Size size;

@@ -36,6 +36,15 @@ std::vector<Value> lanczos_weights(const Value& fraction) {
 }
 
 Pixel weighted(Type type, const std::vector<Value>& weights, const std::function<Pixel(std::size_t)>& tap) {
+  // The difference of two small integers is exact, and takes less work than a second weight.
+  if (weights.size() == 2 && is_integer(type) && size_of(type) <= 2) {
+    const Pixel first = tap(0);
+    const Pixel second = tap(1);
+    return per_channel(static_cast<int>(first.size()), [&](int c) {
+      const Value from = cast(first[c], weights[1].type());
+      return fma(cast(second[c], from.type()) - from, weights[1], from);
+    });
+  }
   Pixel sums;
   for (std::size_t k = 0; k < weights.size(); ++k) {
     const Pixel pixel = tap(k);

@@ -35,14 +35,41 @@ Value weighted(Pick pick, const Value& value, const Value& weight) {
 }
 
 // These take a column and a row of the element, and apply the weights and the mask that are in arrays.
-Value with_stored_weight(Scope& scope, Pick pick, const Value& value, const Value& x, const Value& y) {
+Value with_stored_weight(Scope& scope, Pick pick, const Value& value, const Value& x, const Value& y,
+                         int lowering = 0) {
   const u8 input = choices_of<Picking>(scope).weights_input;
-  return input == Picking::absent ? value : weighted(pick, value, scope.read(input, x, y)[0]);
+  return input == Picking::absent ? value : weighted(pick, value, scope.read(input, x, y)[0] - lowering);
 }
 
 Value in_mask(Scope& scope, const Value& x, const Value& y) {
   const u8 input = choices_of<Picking>(scope).mask_input;
   return input == Picking::absent ? scope.constant(Scalar::boolean, 1) : !equal(scope.read(input, x, y)[0], 0);
+}
+
+/// Under a mask in an array, small integers compete by their lead over the loser. A product with the mask is quicker
+/// than a select, and one long chain suits the instructions that compare three values.
+Value best_by_lead(Scope& scope, Pick pick, int channel) {
+  const Size size = unrolled_size(scope);
+  const Number worst = loser(scope.format().type, pick);
+  Value best;
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) {
+      const Value value = tap_at(scope, channel, x, y);
+      const Value lead = (pick == Pick::greatest ? value - worst : worst - value) *
+                         select(in_mask(scope, x, y), Value(1).like(value), 0);
+      best = best.is_literal() ? lead : max(best, lead);
+    }
+  }
+  return pick == Pick::greatest ? best + worst : worst - best;
+}
+
+/// Sums of two bytes are lowered by this, to 8 bits and a sign, of which a back end can compare two at once.
+int lowering_for(Scope& scope, Pick pick, int channel) {
+  const u8 weights = choices_of<Picking>(scope).weights_input;
+  const ir::Facts pixels = scope.tap(channel, 0, 0).facts();
+  const bool sums_bytes =
+      weights != Picking::absent && scope.format(weights).type == Type::u8 && pixels.whole && pixels.within(0, 255);
+  return sums_bytes && pick == Pick::greatest ? 255 : 0;
 }
 
 /// The node's structure flags the members. Each row is taken from its middle outwards, so that rows of different
@@ -51,6 +78,10 @@ Value best_of_members(Scope& scope, Pick pick, int channel) {
   const auto width = static_cast<int>(unrolled_size(scope).width);
   const auto height = static_cast<int>(unrolled_size(scope).height);
   const std::string& members = scope.structure();
+  const Type type = scope.format(0).type;
+  const bool is_masked = choices_of<Picking>(scope).mask_input != Picking::absent;
+  if (is_masked && is_integer(type) && size_of(type) <= 2) return best_by_lead(scope, pick, channel);
+  const int lowering = lowering_for(scope, pick, channel);
   const auto join = [&](std::optional<Value>& best, const Value& value) {
     best = best ? better(pick, *best, value) : value;
   };
@@ -63,13 +94,12 @@ Value best_of_members(Scope& scope, Pick pick, int channel) {
       Value value = tap_at(scope, channel, x, y);
       if (choices_of<Picking>(scope).listed_weights)
         value = weighted(pick, value, scope.number(y * width + x, value.type()));
-      value = with_stored_weight(scope, pick, value, x, y);
-      const bool is_masked = choices_of<Picking>(scope).mask_input != Picking::absent;
-      join(row, is_masked ? select(in_mask(scope, x, y), value, loser(scope.format(0).type, pick)) : value);
+      value = with_stored_weight(scope, pick, value, x, y, lowering);
+      join(row, is_masked ? select(in_mask(scope, x, y), value, loser(type, pick)) : value);
     }
     if (row) join(best, *row);
   }
-  return best.value_or(Value());
+  return lowering != 0 ? best.value_or(Value()) + lowering : best.value_or(Value());
 }
 
 Value best_of_window(Scope& scope, Pick pick, int channel) {
@@ -118,8 +148,8 @@ Pixel final_best(Scope& scope) {
 
 bool unrolls(const StructuringElement& element, const Shape& input) {
   if (element.is_flat_rectangle()) return !prefers_sliding(input, element.window.size);
-  const bool is_compiled_in = !element.mask && element.weights.empty();
-  return is_unrolled(element.window.size) && (is_compiled_in || element.window.area() <= max_unrolled_weights);
+  const int words = (element.mask ? 1 : 0) + (element.weights.empty() ? 0 : ir::size_of(ir::real_of(input.type)) / 4);
+  return is_unrolled(element.window.size) && element.window.area() * words <= max_weight_words;
 }
 
 AnyExpr mask_array(const StructuringElement& element) {
