@@ -46,6 +46,30 @@ TEST_P(Fusion, RunsAreStoredWholeAtEveryAlignment) {
   }
 }
 
+TEST_P(Fusion, WindowsStoreRowsWholeAtEveryAlignment) {
+  skip_gpu_compiles();
+  for (const auto& [type, channels, reach] : {std::tuple{Type::u8, 1, 1},
+                                              {Type::u8, 1, 5},
+                                              {Type::u8, 1, 6},
+                                              {Type::u8, 3, 3},
+                                              {Type::i16, 1, 1},
+                                              {Type::i16, 1, 5},
+                                              {Type::f32, 1, 5},
+                                              {Type::f64, 1, 3}}) {
+    std::string step = "filter anchor=[0,0] kernel=[";
+    for (int k = 0; k < reach; ++k) step += "0,";
+    for (const i64 width : {1, 9, 247, 249, 251, 255, 503}) {
+      const Host host = random_host(image_shape(type, channels, {width, 17}));
+      const Host moved = make_host(
+          host.shape, [&, by = reach](i64 x, i64 y, int c) { return host.at(std::min(x + by, width - 1), y, c); });
+      const Array frame = upload(framed(host, {1, 1}, 55), stream());
+      run_into(stream(), std::array{frame.view({1, 1, width, 17})},
+               std::array{AnyExpr(upload(host, stream())) | parse(step + "1]")});
+      EXPECT_TRUE(same(download(frame, stream()), framed(moved, {1, 1}, 55))) << name_of(type) << ' ' << step << width;
+    }
+  }
+}
+
 TEST_P(Fusion, ConsecutiveWindowsReplicateEachOthersEdges) {
   for (const Size size : {Size{1, 1}, Size{3, 2}, Size{239, 5}, Size{241, 140}, Size{1030, 300}}) {
     const Host host = random_host(image_shape(Type::u8, 1, size));

@@ -61,7 +61,7 @@ class Variants : public device::Executable {
 
   /// Only the compiler knows whether a tiling fits in this GPU's registers.
   Function load(Variant variant) const {
-    Function function = compiled(tiling_, variant);
+    Function function = compiled(suited(*kernel_, tiling_, variant), variant);
     while (gpu_.spills(function.handle)) {
       const std::optional<Tiling> next = relieved(*kernel_, function.tiling, variant);
       if (!next) return function;

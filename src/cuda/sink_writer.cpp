@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/math.hpp"
 #include "base/shape.hpp"
 #include "cuda/fetch_writer.hpp"
 
@@ -21,6 +22,7 @@ class SinkWriter {
         program_(program),
         pixels_(stage_pixels(kernel, tiling, kernel.stages.size() - 1)),
         row_lanes_(block_columns_of(tiling, variant) != 0 ? block_columns_of(tiling, variant) : warp_lanes),
+        spare_pixels_(tiling.spare_pixels),
         aligned_(variant.aligned_stores),
         strided_(variant.strided),
         name_(name) {}
@@ -75,9 +77,16 @@ class SinkWriter {
 
   void add_run(const std::string& run, const Format& format, const std::string& address) {
     const int bytes = pixels_ * pixel_step(format);
+    text_.before_pixels += fmt::format("    {} {};\n", run_type(format, pixels_, aligned_), run);
+    for (int access = std::gcd(bytes, 16); !aligned_ && access >= 4; access /= 2) {
+      const i64 borrowed = ceil_div(access - size_of(format.type), pixel_step(format));
+      if (borrowed > spare_pixels_ || access <= size_of(format.type)) continue;
+      text_.after_pixels += fmt::format("    {}.store_shifted<{}>({}, count, x == 0, x + {} <= a.frame.width);\n", run,
+                                        access, address, pixels_ + borrowed);
+      return;
+    }
     const bool together = bytes <= 64 && gains_from_exchange(format, bytes);
     if (together) exchanged_words_ = std::max(exchanged_words_, bytes / 4);
-    text_.before_pixels += fmt::format("    {} {};\n", run_type(format, pixels_, aligned_), run);
     text_.after_pixels +=
         together ? fmt::format("    {}.store_together<{}>({}, count, exchange());\n", run, row_lanes_, address)
                  : fmt::format("    {}.store({}, count);\n", run, address);
@@ -150,6 +159,7 @@ class SinkWriter {
   int pixels_;
   /// The lanes of a warp whose runs lie end to end.
   int row_lanes_;
+  int spare_pixels_;
   bool aligned_;
   bool strided_;
   const Namer& name_;

@@ -37,6 +37,8 @@ struct Profile {
   bool has_pairs = false;
   int loaded_bytes = 0;
   int unaligned_runs = 0;
+  /// The most bytes that a loaded run has for each pixel of the result.
+  int widest_load = 0;
   /// 32-bit words that each column keeps between rows.
   double held_words = 0;
   /// For each run, the bytes that it has for each pixel of the result.
@@ -50,6 +52,7 @@ void add_stage(Profile& profile, const plan::Kernel& kernel, const ir::Program& 
     const int span = run.span < vector_bytes ? run.span : run.span / vector_bytes * vector_bytes;
     profile.steps.push_back(
         std::max(1, span * pixel_step(kernel.buffers[program[run.load].imm[0]].format) / vector_bytes));
+    profile.widest_load = std::max(profile.widest_load, profile.steps.back());
   }
   const std::vector<bool> paired = find_paired(program);
   for (ir::Id id = 0; id < program.size(); ++id) {
@@ -163,6 +166,7 @@ void tile_windows(Tiling& tiling, const plan::Kernel& kernel, const Profile& pro
                          : std::min(8 + static_cast<int>(lead * std::max(1.0, code_per_byte)), max_band_rows);
   tiling.left_lanes = static_cast<int>(ceil_div(left, tiling.pixels));
   tiling.storing_lanes = warp_lanes - tiling.left_lanes - static_cast<int>(ceil_div(right, tiling.pixels));
+  tiling.spare_pixels = -right & (tiling.pixels - 1);
 }
 
 void tile_resample(Tiling& tiling, const plan::Kernel& kernel, const Profile& profile) {
@@ -215,19 +219,29 @@ Tiling tiling_for(const plan::Kernel& kernel, const Profile& profile) {
   return tiling;
 }
 
+/// With runs of half the length, if the call allows: it has been checked only against the first tiling's alignments.
+std::optional<Tiling> shortened(const plan::Kernel& kernel, const Tiling& tiling) {
+  Profile profile = profile_of(kernel);
+  profile.max_pixels = std::max(tiling.pixels / 2, 1);
+  Tiling shorter = tiling_for(kernel, profile);
+  shorter.least_blocks = tiling.least_blocks;
+  const bool fits = std::ranges::equal(shorter.alignments, tiling.alignments, std::less_equal());
+  return fits && shorter.pixels < tiling.pixels ? std::optional(shorter) : std::nullopt;
+}
+
 }  // namespace
 
 Tiling choose_tiling(const plan::Kernel& kernel) { return tiling_for(kernel, profile_of(kernel)); }
 
+Tiling suited(const plan::Kernel& kernel, const Tiling& tiling, Variant variant) {
+  if (variant.aligned_loads || kernel.skeleton != Skeleton::map) return tiling;
+  const bool is_long = tiling.pixels * profile_of(kernel).widest_load >= max_run_bytes;
+  return is_long ? shortened(kernel, tiling).value_or(tiling) : tiling;
+}
+
 std::optional<Tiling> relieved(const plan::Kernel& kernel, Tiling tiling, Variant variant) {
   if (std::exchange(tiling.least_blocks, 1) == 0 && threads_of(tiling, variant) != warp_lanes) return tiling;
-  Profile profile = profile_of(kernel);
-  profile.max_pixels = std::max(tiling.pixels / 2, 1);
-  Tiling shorter = tiling_for(kernel, profile);
-  shorter.least_blocks = 1;
-  // The call has been checked only against the first tiling's alignments.
-  const bool fits = std::ranges::equal(shorter.alignments, tiling.alignments, std::less_equal());
-  return fits && shorter.pixels < tiling.pixels ? std::optional(shorter) : std::nullopt;
+  return shortened(kernel, tiling);
 }
 
 std::optional<Tiling> tightened(Tiling tiling, Variant variant, int registers) {

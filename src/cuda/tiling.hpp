@@ -23,6 +23,8 @@ struct Tiling {
   /// For windows: the lanes that only feed others, and those that store.
   int left_lanes = 0;
   int storing_lanes = 0;
+  /// For windows: the pixels after the last storing lane's whose results are right too.
+  int spare_pixels = 0;
   /// For windows: how far below the row that is loaded another is brought into the cache, if any.
   int prefetched_rows = 0;
   /// For a warp that slides down a strip: the most rows that it should take.
@@ -74,6 +76,8 @@ inline int threads_of(const Tiling& tiling, Variant variant) {
   return in_strips(tiling, variant) ? warp_lanes : tiling.threads;
 }
 
+/// What a variant starts with: the longest runs are too slow to load in words.
+Tiling suited(const plan::Kernel& kernel, const Tiling& tiling, Variant variant);
 /// The next tiling to try if this one spills registers.
 std::optional<Tiling> relieved(const plan::Kernel& kernel, Tiling tiling, Variant variant);
 /// A tiling worth trying if this one compiles to only a few `registers` more than would let more warps be resident.

@@ -131,9 +131,9 @@ class Strip {
  private:
   /// Neighbouring lanes use neighbouring banks.
   static INLINE int slot(u32 position) { return position % strip_run * warp_lanes + position / strip_run; }
-  /// Three or four channels leave no registers for these.
+  /// Three or four channels, or unaligned rows, leave no registers for these.
   INLINE int& stand_in(int i) const {
-    if constexpr (channels > 2) {
+    if constexpr (channels > 2 || !aligned_loads) {
       __shared__ int of_lanes[strip_run][warp_lanes];
       return of_lanes[i][threadIdx.x];
     } else {
@@ -154,5 +154,6 @@ class Strip {
   mutable int stand_ins_[strip_run];
 };
 
-/// How many rows to have under way at once.
-constexpr int batch_rows = Row::words <= 4 ? 8 : Row::words <= 16 ? 4 : 2;
+/// How many rows to have under way at once. An unaligned one takes six more registers.
+constexpr int fetched_words = Row::words + (aligned_loads ? 0 : 6);
+constexpr int batch_rows = fetched_words <= 4 ? 8 : fetched_words <= 16 ? 4 : 2;

@@ -156,6 +156,28 @@ struct Run {
     __syncwarp();
   }
 
+  /// For a whole warp of unaligned runs, in which the first `Access` bytes of the next lane's are right if this one
+  /// `goes_on`. A lane then leaves its bytes before a multiple of `Access` to the lane before it, which may be in
+  /// another warp, and stores that many of the next one's.
+  template <int Access>
+  INLINE void store_shifted(T* first, int count, bool starts_row, bool goes_on) const {
+    constexpr int more = Access / 4;
+    const u32 head = -reinterpret_cast<u64>(first) % Access;
+    u32 moved[words + more];
+    UNROLLED(k, words + more) moved[k] = k < words ? word[k % words] : __shfl_down_sync(all_lanes, word[k % words], 1);
+    if (more > 2) UNROLLED(k, words + 2) moved[k] = (head & 8) != 0 ? moved[(k + 2) % (words + more)] : moved[k];
+    if (more > 1) UNROLLED(k, words + 1) moved[k] = (head & 4) != 0 ? moved[(k + 1) % (words + more)] : moved[k];
+    if (sizeof(T) < 4) UNROLLED(k, words) moved[k] = __funnelshift_r(moved[k], moved[k + 1], 8 * head);
+    if (goes_on && count != 0) {
+      UNROLLED(k, words / more) {
+        Words<Access> part;
+        UNROLLED(w, more) part.word[w] = moved[k * more + w];
+        reinterpret_cast<Words<Access>*>(reinterpret_cast<char*>(first) + head)[k] = part;
+      }
+    }
+    if (__builtin_expect(starts_row || !goes_on, false)) store_elements(first, count);
+  }
+
  private:
   template <int Bytes>
   INLINE Words<Bytes> vector(int k) const {
