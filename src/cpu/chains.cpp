@@ -72,7 +72,7 @@ class Chainer {
   }
 
  private:
-  /// Bytes that are only ever multiplied and added are widened by each link that does that.
+  /// Bytes that are only ever multiplied and added, or subtracted from, are widened by each link that does that.
   void widen_in_place() {
     for (const Step& step : steps_) {
       widened_[step.id] = program_[step.id].op == Op::cast && program_[step.args[0]].type == ir::Scalar::u8 &&
@@ -80,7 +80,7 @@ class Chainer {
     }
     for (const Id output : program_.outputs) widened_[output] = false;
     for (const ir::Instruction& user : program_.code) {
-      for (int k = user.op == Op::fma ? 1 : 0; k < 3; ++k) {
+      for (int k = user.op == Op::fma || user.op == Op::subtract ? 1 : 0; k < 3; ++k) {
         if (user.args[k] != none) widened_[user.args[k]] = false;
       }
     }
@@ -120,7 +120,8 @@ class Chainer {
       std::array<Source, 2> others{};
       for (int k = 0, other = 0; k < 3; ++k) {
         if (k == held || step.args[k] == none) continue;
-        const bool squares = instruction.op == Op::multiply && first == step.args[1];
+        const bool multiplies = instruction.op == Op::multiply || instruction.op == Op::fma;
+        const bool squares = multiplies && first == step.args[1] && k + held == 1;
         others.at(other) = squares ? Source::held : source_of(step.args[k]);
         link.operands.at(other++) = {squares ? none : row_of(step.args[k])};
       }

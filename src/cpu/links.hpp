@@ -65,7 +65,7 @@ struct LinkKernels {
   /// Given that link, or one that multiplies its start by a number, one that also takes the weighted terms after it,
   /// whose rows each start a lane later. It loads that row once, which is quicker than unaligned loads.
   Link::Kernel (*find_taps)(Link::Kernel first);
-  /// Given a link that multiplies by an f32 row and adds a number, one that does so for a run with the same row.
+  /// Given a link that multiplies by an f32 row, or squares, and adds a number: one for a run of the same.
   Link::Kernel (*find_horner)(Link::Kernel step);
   /// The last link of each chain.
   Link::Kernel end;

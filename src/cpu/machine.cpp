@@ -19,11 +19,9 @@ Machine::Machine(const Code& code, const device::Bindings& bindings, PixelScratc
       bindings_(bindings),
       strip_(strip),
       prefetcher_(scratch.prefetcher),
-      memory_(hwy::AllocateAligned<std::byte>(code.memory.bytes(strip))),
+      memory_(aligned_zeros(code.memory.bytes(strip))),
       rows_(code.offsets.size()),
       outputs_(code.program.outputs.size()) {
-  if (!memory_) throw std::bad_alloc();
-  std::memset(memory_.get(), 0, code.memory.bytes(strip));
   for (Id id = 0; id < code.program.size(); ++id) rows_[id] = own_row(id);
   readers_.reserve(code.fetches.size());
   for (const Fetch& fetch : code.fetches) readers_.emplace_back(fetch, bindings.buffers[fetch.buffer], scratch);

@@ -1,8 +1,7 @@
 // The strip interpreter: runs a stage for some hundreds or thousands of neighbouring pixels at a time.
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
+#include "cpu/aligned_bytes.hpp"
 #include "cpu/code.hpp"
 
 namespace onepass::cpu {
@@ -48,7 +47,7 @@ class Machine {
   int strip_;
   Prefetcher& prefetcher_;
   Repeat repeat_ = find_repeat();
-  hwy::AlignedFreeUniquePtr<std::byte[]> memory_;
+  AlignedBytes memory_;
   std::vector<void*> rows_;
   /// For each fetch.
   std::vector<Reader> readers_;

@@ -21,14 +21,23 @@ void run_map(Worker& worker, const Tile& tile) {
 void run_loop(Worker& worker, const Tile& tile) {
   const auto [x, top, width, height] = tile.rect;
   const ir::Program& start = worker.kernel().stages[0].program;
-  const std::size_t used_bytes = width * ir::size_of(start[start.outputs[0]].type);
-  const std::size_t row_bytes = round_up(static_cast<i64>(used_bytes), chain_bytes);
-  std::vector<std::byte> memory(row_bytes * start.outputs.size());
-  std::vector<void*> state(start.outputs.size());
-  for (std::size_t k = 0; k < state.size(); ++k) state[k] = &memory[k * row_bytes];
+  const i64 used_bytes = width * ir::size_of(start[start.outputs[0]].type);
+  const i64 row_bytes = round_up(used_bytes, chain_bytes);
+  const auto values = static_cast<int>(start.outputs.size());
+  const AlignedBytes memory = aligned_zeros(2 * row_bytes * values);
+  std::vector<void*> state(values);
+  std::vector<void*> next(values);
+  for (int k = 0; k < values; ++k) {
+    state[k] = &memory[2 * row_bytes * k];
+    next[k] = &memory[2 * row_bytes * k + row_bytes];
+  }
   const auto update = [&](Machine& machine, i64 y) {
+    for (int k = 0; k < values; ++k) machine.redirect(k, next[k]);
     machine.run_row(y, state);
-    for (std::size_t k = 0; k < state.size(); ++k) std::memcpy(state[k], machine.outputs()[k], used_bytes);
+    for (int k = 0; k < values; ++k) {
+      if (machine.outputs()[k] != next[k]) std::memcpy(next[k], machine.outputs()[k], used_bytes);
+    }
+    state.swap(next);
   };
 
   for (int stage = 0; stage < 3; ++stage) worker.stage(stage).begin_strip(x, static_cast<int>(width));

@@ -32,16 +32,16 @@ void run_resample(Worker& worker, const Tile& tile) {
                       : plan_picks(starts, span + padding, sizeof(f32), sizeof(f32), weights.group() - 1);
 
   const std::unique_ptr<ColumnSums> down = make_column_sums(worker, tile.item, first, span);
-  std::vector<std::byte> column_sums(span * channels * bytes + padding);
+  const AlignedBytes column_sums = aligned_zeros(span * channels * bytes + padding);
   const i64 row_bytes = round_up(width * bytes, chain_bytes);
-  std::vector<std::byte> memory(row_bytes * channels);
+  const AlignedBytes memory = aligned_zeros(row_bytes * channels);
   std::vector<void*> sums(channels);
   for (i64 c = 0; c < channels; ++c) sums[c] = &memory[c * row_bytes];
 
   worker.stage(1).begin_strip(x, static_cast<int>(width));
   for (i64 y = top; y < top + height; ++y) {
-    down->sum(y, column_sums.data());
-    if (!picks.empty()) wide->weigh_picks(picks, column_sums.data(), span * bytes, weights, sums);
+    down->sum(y, column_sums.get());
+    if (!picks.empty()) wide->weigh_picks(picks, column_sums.get(), span * bytes, weights, sums);
     for (i64 c = 0; c < channels && picks.empty(); ++c) {
       const std::byte* values = &column_sums[c * span * bytes];
       std::memset(sums[c], 0, row_bytes);

@@ -137,15 +137,16 @@ struct Compute {
 };
 
 /// A choice that is the same for all lanes.
-template <class T>
+template <class T, Source otherwise>
 struct KeepOrLoad {
   static constexpr bool reads = false, writes = true;
   static void apply(const Link& link, const Position& at, auto&... vectors) {
-    const bool keeps = *static_cast<const T*>(at.rows[link.operands[0].value]) != 0;
-    const Place& place = keeps ? link.start : link.operands[1];
-    if (place.value == ir::none) return;
-    const auto read = reader<T, Source::row>(at, place);
-    for_each([&](Bits& v, int k) { v = BitCast(tag<u8>, read(v, k)); }, vectors...);
+    const auto load = [&](const auto& read) {
+      for_each([&](Bits& v, int k) { v = BitCast(tag<u8>, read(v, k)); }, vectors...);
+    };
+    if (*static_cast<const T*>(at.rows[link.operands[0].value]) == 0)
+      return load(reader<T, otherwise>(at, link.operands[1]));
+    if (link.start.value != ir::none) load(reader<T, Source::row>(at, link.start));
   }
 };
 
@@ -178,15 +179,16 @@ struct Taps {
 };
 #endif
 
-/// A polynomial's steps, which multiply by the same row.
+/// A polynomial's steps, which multiply by the same row, or which each square what they are given.
+template <Source factor>
 struct Horner {
   static constexpr bool reads = true, writes = true, takes_run = true;
   static void apply(const Link& first, const Position& at, auto&... vectors) {
-    const auto read = reader<f32, Source::row>(at, first.operands[0]);
+    const auto read = reader<f32, factor>(at, first.operands[0]);
     const auto loop = [&](auto... sums) {
       for (const Link* step = &first; step <= &first + first.more_in_run; ++step) {
         const auto coefficient = Set(tag<f32>, *static_cast<const f32*>(at.rows[step->operands[1].value]));
-        for_each([&](auto& sum, int k) { sum = MulAdd(sum, read(Bits(), k), coefficient); }, sums...);
+        for_each([&](auto& sum, int k) { sum = MulAdd(sum, read(BitCast(tag<u8>, sum), k), coefficient); }, sums...);
       }
       ((vectors = BitCast(tag<u8>, sums)), ...);
     };
@@ -326,6 +328,7 @@ struct Finder {
       if (op == Op::multiply) return symmetric([](V a, V b) { return Mul(a, b); });
     }
     if constexpr (std::is_same_v<T, f32> || std::is_same_v<T, i16>) {
+      if (op == Op::fma && others[0] == Source::held) return with_second<Source::held>(Times());
       if (op == Op::fma && held < 2) return ternary(Times());
       if (op == Op::fma) return others[0] == Source::bytes ? with_second<Source::bytes>(Onto()) : ternary(Onto());
     }
@@ -376,7 +379,9 @@ struct Finder {
       case Op::bit_or: return symmetric([](V a, V b) { return a | b; });
       case Op::bit_xor: return symmetric([](V a, V b) { return a ^ b; });
       case Op::select:
-        if (held == 1 && others[0] == Source::number && others[1] == Source::row) return kernel<T, KeepOrLoad<T>>();
+        if (held == 1 && others[0] == Source::number)
+          return others[1] == Source::row ? kernel<T, KeepOrLoad<T, Source::row>>()
+                                          : kernel<T, KeepOrLoad<T, Source::number>>();
         if (held == 0) return ternary([](V chosen, V a, V b) { return IfThenElse(chosen == Zero(tag<T>), b, a); });
         if (held == 1) return ternary([](V a, V chosen, V b) { return IfThenElse(chosen == Zero(tag<T>), b, a); });
         return nullptr;
@@ -403,6 +408,9 @@ struct Finder {
 
   Link::Kernel real(const ir::Program& program, const ir::Instruction& instruction) const {
     switch (instruction.op) {
+      case Op::subtract:
+        if (others[0] != Source::bytes) return any_type(instruction.op);
+        return kernel<T, Compute<T, decltype([](V b, V a, V) { return a - b; }), Source::bytes>>();
       case Op::divide: return binary([](V a, V b) { return a / b; });
       case Op::sqrt: return unary([](V a) { return Sqrt(a); });
       case Op::floor: return unary([](V a) { return Floor(a); });
@@ -457,9 +465,15 @@ Link::Kernel find_taps([[maybe_unused]] Link::Kernel first) {
   return nullptr;
 }
 
+template <Source factor>
+Link::Kernel horner_for(Link::Kernel step) {
+  const bool fits = step == kernel<f32, Compute<f32, Finder<f32>::Times, factor, Source::number>>();
+  return fits ? kernel<f32, Horner<factor>>() : nullptr;
+}
+
 Link::Kernel find_horner(Link::Kernel step) {
-  const bool fits = step == kernel<f32, Compute<f32, Finder<f32>::Times, Source::row, Source::number>>();
-  return fits ? kernel<f32, Horner>() : nullptr;
+  const Link::Kernel by_row = horner_for<Source::row>(step);
+  return by_row != nullptr ? by_row : horner_for<Source::held>(step);
 }
 
 template <class T>

@@ -35,7 +35,14 @@ constexpr int too_many_bits = 9;
 
 class Narrower {
  public:
-  Narrower(const Program& source, std::optional<Scalar> input_type) : source_(source), input_type_(input_type) {
+  Narrower(const Program& source, std::optional<Scalar> input_type)
+      : source_(source), input_type_(input_type), has_other_use_(source.code.size()) {
+    for (const Id output : source.outputs) has_other_use_[output] = true;
+    for (const Instruction& user : source.code) {
+      for (const Id arg : user.args) {
+        if (arg != none && (user.op != Op::fma || user.facts.whole)) has_other_use_[arg] = true;
+      }
+    }
     home_.reserve(source.code.size());
     for (Id id = 0; id < source.size(); ++id) {
       home_.push_back(place(id));
@@ -261,7 +268,10 @@ class Narrower {
     if (const int bits = bits_rounded_off(id); bits != 0) {
       return emit(Op::round, Scalar::i16, {scaled(each.args[0], bits), short_constant(bits), none}, each.facts);
     }
-    const Scalar working = working_type(each);
+    // Bytes are widened to f32 as quickly as to i16, so a difference that is only weighted goes there at once.
+    const bool is_weighted = each.op == Op::subtract && each.type == Scalar::f32 && !has_other_use_[id] &&
+                             std::max(cheap_type(each.args[0]), cheap_type(each.args[1])) == Scalar::u8;
+    const Scalar working = is_weighted ? Scalar::f32 : working_type(each);
     for (Id& arg : each.args) {
       if (arg == none) continue;
       arg = get(arg, each.op == Op::lookup ? Scalar::u8 : is_narrow(working) ? working : source_[arg].type);
@@ -274,6 +284,8 @@ class Narrower {
 
   const Program& source_;
   std::optional<Scalar> input_type_;
+  /// For each value: false if it is only ever weighted by a fraction.
+  std::vector<bool> has_other_use_;
   Program result_;
   /// Where each of the source's values is made.
   std::vector<Id> home_;

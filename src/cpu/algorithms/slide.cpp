@@ -1,6 +1,6 @@
 // Sums and extremes over a rectangle. A task is one segment of rows, over one stretch of columns.
 
-#include <hwy/aligned_allocator.h>
+#include <hwy/base.h>
 
 #include <algorithm>
 #include <cstring>
@@ -11,24 +11,23 @@
 #include "base/shape.hpp"
 #include "cpu/algorithm.hpp"
 #include "cpu/algorithms/slide_rows.hpp"
+#include "cpu/aligned_bytes.hpp"
 #include "cpu/tile_grid.hpp"
 
 namespace onepass::cpu {
 namespace {
 
-/// Starts on a cache line, since a vector that straddles two takes twice as long.
 class Lines {
  public:
   void make_room(i64 bytes) {
     if (bytes <= bytes_) return;
-    memory_ = hwy::AllocateAligned<std::byte>(bytes);
-    if (!memory_) throw std::bad_alloc();
+    memory_ = aligned_bytes(bytes);
     bytes_ = bytes;
   }
   std::byte* data() const { return memory_.get(); }
 
  private:
-  hwy::AlignedFreeUniquePtr<std::byte[]> memory_;
+  AlignedBytes memory_;
   i64 bytes_ = 0;
 };
 
