@@ -214,6 +214,16 @@ TEST_P(Strips, WindowsGoOnFromTheTileAbove) {
   }
 }
 
+TEST_P(Strips, WideWindowsInOneKernelHaveRoomForTheirHalos) {
+  for (const i64 side : {17, 31, 43}) {
+    const std::string blur = fmt::format("gaussian sigma=9 size=[{},1]", side);
+    for (const i64 width : {500, 512, 1024, 2500}) {
+      const Array input = upload(random_host(image_shape(Type::f32, 1, {width, 2})), stream());
+      checked_against_unfused(input, fmt::format("{0} | {0} | {0} | {0}", blur));
+    }
+  }
+}
+
 TEST_P(Strips, HalfFloatsRoundToEvenAnywhereInARow) {
   // Eighths of the spacing, among the subnormal numbers, near 1, and where they overflow.
   for (const Number start : {0.0L, 1.0L, 65440.0L}) {

@@ -142,6 +142,7 @@ Compiled::Compiled(std::shared_ptr<const plan::Kernel> source)
   programs.back() = with_writers(*kernel, kernel->stores, std::move(programs.back()), writers);
   for (const ir::Program& program : programs) stages.emplace_back(program, *kernel);
   strip = choose_strip(*kernel, stages);
+  for (const plan::Stage& stage : kernel->stages) halo += stage.reach.left + stage.reach.right;
   needs_no_rows = passes_once_without_rows(*this);
   if (auto form = elementwise_form(*kernel))
     elementwise = std::make_unique<const Compiled>(std::make_shared<const plan::Kernel>(std::move(*form)));

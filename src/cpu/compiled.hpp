@@ -26,6 +26,8 @@ struct Compiled {
   /// For each accumulator, the output that its term is yet to be multiplied by, if any.
   std::vector<std::optional<int>> factors;
   int strip = strip_lanes;
+  /// The columns that windows read beside a tile.
+  int halo = 0;
   /// Whether a map passes once over its arrays' own memory, where it may borrow that, and keeps nothing in rows.
   bool needs_no_rows = false;
 };

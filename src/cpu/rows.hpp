@@ -17,7 +17,8 @@ inline constexpr int max_strip_lanes = 4096;
 /// A kernel that needs no row of its own takes these, since the stores that start a strip wait behind its results.
 inline constexpr int long_strip_lanes = 32768;
 /// Beyond a strip: the halos of the windows that follow, and the rest of the last block.
-inline constexpr int spare_lanes = 3 * block_lanes;
+inline constexpr int spare_halo_lanes = 2 * block_lanes;
+inline constexpr int spare_lanes = spare_halo_lanes + block_lanes;
 inline constexpr int max_lanes = max_strip_lanes + spare_lanes;
 
 struct Operands {

@@ -57,13 +57,13 @@ Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
     const i64 footprint = starts[bindings.size.width - 1] - starts[0] + 1;
     width = std::clamp<i64>(width * bindings.size.width / footprint / block_lanes * block_lanes, block_lanes, width);
   }
-  // With their halos the first stages' rows must not run into one more block of a chain.
+  // With their halos the first stages' rows must fit, and should not run into one more block of a chain.
   const auto has_chain = [](const Code& code) {
     return std::ranges::any_of(code.per_row, [](const Step& step) { return !step.links.empty(); });
   };
-  if (kernel.skeleton == Skeleton::window && bindings.size.width > width &&
-      std::any_of(compiled.stages.begin(), compiled.stages.end() - 1, has_chain)) {
-    for (const plan::Stage& stage : kernel.stages) width -= stage.reach.left + stage.reach.right;
+  if (compiled.halo > spare_halo_lanes ||
+      (bindings.size.width > width && std::any_of(compiled.stages.begin(), compiled.stages.end() - 1, has_chain))) {
+    width -= compiled.halo;
   }
   width = std::clamp<i64>(bindings.size.width, 1, width);
   if (kernel.skeleton == Skeleton::loop) return {width, 8};

@@ -30,7 +30,8 @@ void add_atomically(i64& count, i64 amount) { std::atomic_ref(count).fetch_add(a
 
 Worker::Worker(const Compiled& compiled, const device::Bindings& bindings)
     : compiled_(compiled), bindings_(bindings), trails_(compiled.writers.size()) {
-  const auto strip = static_cast<int>(std::min<i64>(compiled.strip, round_up(bindings.size.width, strip_lanes)));
+  const auto strip =
+      static_cast<int>(std::min<i64>(compiled.strip, round_up(bindings.size.width + compiled.halo, strip_lanes)));
   for (const Code& code : compiled.stages) {
     const bool reads_footprint = kernel().skeleton == plan::Skeleton::resample && machines_.empty();
     machines_.emplace_back(code, bindings, scratch_, reads_footprint ? footprint_lanes : strip);
