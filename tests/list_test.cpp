@@ -18,7 +18,8 @@ TEST_P(Lists, EachItemGetsWhatItWouldAlone) {
   for (const char* steps :
        {"add value={}", "gaussian sigma=1.{} size=5 | sharpen", "resize width=1{} height=20 interpolation=cubic",
         "transpose | add value={}", "multiply value={} | min_max_index", "histogram bins=1{} low=0 high=256",
-        "add value={} | median size=[9,7]"}) {
+        "add value={} | median size=[9,7]", "bit_and value=1{} | label | region_properties capacity=50",
+        "add value={} | integral"}) {
     std::vector<AnyExpr> items;
     items.reserve(hosts.size());
     for (const Host& host : hosts)

@@ -1,11 +1,13 @@
 #include "cuda/opaque.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/cache.hpp"
 #include "base/math.hpp"
 #include "base/shape.hpp"
 #include "cuda/algorithm.hpp"
+#include "cuda/queue.hpp"
 #include "cuda/source.hpp"
 
 namespace onepass::cuda {
@@ -97,12 +99,44 @@ class OpaqueTask : public device::Task {
   i64 scratch_bytes_ = 0;
 };
 
+/// A list's items are seldom large enough to fill the GPU, so several run at once. Each lane has its own scratch.
+class OverlappedTasks : public device::Task {
+ public:
+  explicit OverlappedTasks(std::vector<std::unique_ptr<device::Task>> tasks) : tasks_(std::move(tasks)) {
+    constexpr i64 most_lanes = 8;
+    constexpr i64 most_extra_bytes = 128 << 20;
+    for (const auto& task : tasks_) lane_bytes_ = std::max(lane_bytes_, task->scratch_bytes());
+    lanes_ = static_cast<int>(
+        std::min({most_lanes, i64{std::ssize(tasks_)}, 1 + most_extra_bytes / std::max<i64>(lane_bytes_, 1)}));
+  }
+
+  i64 scratch_bytes() const override { return lanes_ * lane_bytes_; }
+
+  void enqueue(device::Queue& queue, void* scratch) const override {
+    fork_and_join(queue, lanes_, [&](std::span<device::Queue* const> queues) {
+      for (i64 k = 0; k < std::ssize(tasks_); ++k)
+        tasks_[k]->enqueue(*queues[k % lanes_], static_cast<std::byte*>(scratch) + k % lanes_ * lane_bytes_);
+    });
+  }
+
+ private:
+  std::vector<std::unique_ptr<device::Task>> tasks_;
+  i64 lane_bytes_ = 0;
+  int lanes_ = 1;
+};
+
 class OpaqueExecutable : public device::Executable {
  public:
   OpaqueExecutable(Gpu& gpu, std::shared_ptr<const plan::Kernel> kernel) : gpu_(gpu), kernel_(std::move(kernel)) {}
 
   std::unique_ptr<device::Task> bind(device::Bindings bindings) override {
     return std::make_unique<OpaqueTask>(gpu_, *kernel_, bindings);
+  }
+
+  std::unique_ptr<device::Task> bind_together(std::span<const device::Bindings> runs) override {
+    std::vector<std::unique_ptr<device::Task>> tasks;
+    for (const device::Bindings& run : runs) tasks.push_back(bind(run));
+    return std::make_unique<OverlappedTasks>(std::move(tasks));
   }
 
  private:

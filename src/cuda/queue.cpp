@@ -220,6 +220,32 @@ class StreamQueue : public device::Queue, public RecentBlocks::User, public std:
     retain_in_capture(stream_, std::move(owner));
   }
 
+  void fork_and_join(int lanes, const std::function<void(std::span<Queue* const>)>& work) {
+    const Gpu::Current current(gpu_);
+    const std::lock_guard lock(sides_mutex_);
+    if (!junction_) junction_ = std::make_shared<CudaEvent>();
+    while (std::ssize(sides_) < lanes - 1) sides_.push_back(make_queue(gpu_));
+    std::vector<Queue*> queues{this};
+    const auto join = [&] {
+      for (const Queue* side : std::span(queues).subspan(1)) {
+        junction_->record(side->native_handle());
+        wait_on(stream_, junction_);
+      }
+    };
+    try {
+      junction_->record(stream_);
+      for (const auto& side : std::span(sides_).first(lanes - 1)) {
+        wait_on(side->native_handle(), junction_);
+        queues.push_back(side.get());
+      }
+      work(queues);
+    } catch (...) {
+      join();  // what was queued still uses memory that only this stream keeps alive
+      throw;
+    }
+    join();
+  }
+
  private:
   static void wait_on(Handle stream, const std::shared_ptr<const CudaEvent>& event, unsigned flags = 0) {
     check(driver().stream_wait_event(stream, event->handle(), flags), "order two streams");
@@ -247,6 +273,10 @@ class StreamQueue : public device::Queue, public RecentBlocks::User, public std:
   std::shared_ptr<HostCalls> calls_ = std::make_shared<HostCalls>(gpu_);
   std::once_flag follower_made_;
   OwnedStream follower_{nullptr, nullptr};
+  std::mutex sides_mutex_;
+  /// No other queue shares them, since they stay in this one's capture until it ends.
+  std::vector<std::shared_ptr<Queue>> sides_;
+  std::shared_ptr<const CudaEvent> junction_;
 };
 
 }  // namespace
@@ -256,6 +286,10 @@ std::shared_ptr<device::Queue> make_queue(Gpu& gpu) {
   OwnedStream stream = create_stream(gpu);
   Handle handle = stream.get();
   return std::make_shared<StreamQueue>(gpu, std::move(stream), handle);
+}
+
+void fork_and_join(device::Queue& queue, int lanes, const std::function<void(std::span<device::Queue* const>)>& work) {
+  static_cast<StreamQueue&>(queue).fork_and_join(lanes, work);
 }
 
 std::shared_ptr<device::Queue> wrap_stream(Gpu& gpu, Handle stream) {

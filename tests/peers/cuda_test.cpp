@@ -80,6 +80,33 @@ TEST_P(Cuda, AGraphOnTheCallersStreamSeesCurrentConstantsAndKeepsItsMemory) {
   cudaStreamDestroy(theirs);
 }
 
+TEST_P(Cuda, AGraphHoldsAListOfOpaqueSteps) {
+  cudaStream_t theirs = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&theirs, cudaStreamNonBlocking), cudaSuccess);
+  const Stream wrapped = Stream::wrap(theirs);
+  ImageList<u8> images;
+  for (int k = 0; k < 11; ++k) images.emplace_back(Size{300 + k, 200}, wrapped);
+  const auto totals = prepare(wrapped, images | label() | sum());
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  ASSERT_EQ(cudaStreamBeginCapture(theirs, cudaStreamCaptureModeGlobal), cudaSuccess);
+  const auto& sums = totals(wrapped);
+  ASSERT_EQ(cudaStreamEndCapture(theirs, &graph), cudaSuccess);
+  ASSERT_EQ(cudaGraphInstantiate(&replay, graph, 0), cudaSuccess);
+  for (const int value : {1, 0}) {
+    for (const Image<u8>& image : images) fill(wrapped, image, value);
+    if (value == 1) {
+      cudaGraphLaunch(replay, theirs);
+    } else {
+      totals(wrapped);
+    }
+    for (int k = 0; k < 11; ++k) EXPECT_THAT(sums[k].to_host(wrapped), Each((300 + k) * 200 * value));
+  }
+  cudaGraphExecDestroy(replay);
+  cudaGraphDestroy(graph);
+  cudaStreamDestroy(theirs);
+}
+
 TEST_P(Cuda, ArraysOutliveTheCallersStream) {
   cudaStream_t theirs = nullptr;
   ASSERT_EQ(cudaStreamCreateWithFlags(&theirs, cudaStreamNonBlocking), cudaSuccess);
