@@ -137,6 +137,15 @@ TEST_P(FeatureSteps, EdgesAndCornersOfEveryType) {
   }
 }
 
+TEST_P(FeatureSteps, CornersOfBytesAreRoundedAsThoseOfFloats) {
+  const Host noise = random_host(image_shape(Type::u8, 1, {150, 100}));
+  for (const int window : {3, 5, 6}) {
+    const std::string steps = fmt::format("harris window={}", window);
+    EXPECT_TRUE(same(apply(noise, steps), apply({image_shape(Type::f32, 1, {150, 100}), noise.values}, steps)))
+        << steps;
+  }
+}
+
 TEST_P(FeatureSteps, WeakEdgesStayWhereAPathLeadsToAStrongOne) {
   for (const i64 width : {1, 2, 31, 32, 33, 65, 300}) {
     const Host noise = random_host(image_shape(Type::u8, 1, {width, 70}));

@@ -3,6 +3,7 @@
 
 #include "ops/families.hpp"
 #include "ops/features/slope.hpp"
+#include "ops/filter/slide.hpp"
 #include "ops/filter/stencil.hpp"
 #include "ops/regions/links.hpp"
 
@@ -84,20 +85,36 @@ Pixel products_formula(Scope& scope) {
   return {dx * dx, dx * dy, dy * dy};
 }
 
+enum ResponseSlot { k_slot, scale_slot, area_slot, reciprocal_slot };
+
+/// Its option says that it reads whole sums in place of means.
 Pixel response_formula(Scope& scope) {
-  const Pixel means = scope.read(0);
+  Pixel means = scope.read(0);
+  if (scope.options<bool>()) {
+    // One correction rounds such a quotient as a division would, at a third of the cost.
+    const Value area = scope.number(area_slot, Scalar::f32);
+    const Value reciprocal = scope.number(reciprocal_slot, Scalar::f32);
+    for (Value& mean : means) {
+      const Value rough = mean * reciprocal;
+      mean = fma(fma(-area, rough, mean), reciprocal, rough);
+    }
+  }
   const Value trace = means[0] + means[2];
   const Value determinant = means[0] * means[2] - means[1] * means[1];
-  return {(determinant - scope.number(0, trace.type()) * trace * trace) * scope.number(1, trace.type())};
+  return {(determinant - scope.number(k_slot, trace.type()) * trace * trace) * scope.number(scale_slot, trace.type())};
 }
 
 AnyExpr harris(const AnyExpr& input, const Arguments& arguments) {
-  const AnyExpr means = from_slopes(input, arguments, Norm::l2, 3, products_formula) |
-                        AnyChain("box", {{"size", arguments.integer("window", 1, max_window_side)}});
-  Draft draft(arguments.step(), Kind::map, means, response_formula);
+  const AnyExpr products = from_slopes(input, arguments, Norm::l2, 3, products_formula);
+  const i64 side = arguments.integer("window", 1, max_window_side);
+  const bool whole = is_integer(input.shape().type) && products.shape().type == Type::f32 &&
+                     !prefers_sliding(products.shape(), {side, side});
+  Draft draft(arguments.step(), Kind::map, products | AnyChain(whole ? "window_sum" : "box", {{"size", side}}),
+              response_formula);
   draft.set_channels(1, Order::unnamed);
-  draft.node.numbers = {arguments.real("k"), arguments.real("scale")};
-  return draft.finish();
+  const auto area = static_cast<Number>(side * side);
+  draft.node.numbers = {arguments.real("k"), arguments.real("scale"), area, 1 / area};
+  return draft.finish(whole);
 }
 
 constexpr std::array<std::string_view, 2> norm_names{"l1", "l2"};
