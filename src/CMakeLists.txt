@@ -36,7 +36,7 @@ if(NVTX_INCLUDE_DIR)
 endif()
 
 # These let the compiler vectorise the row kernels without changing a result.
-file(GLOB row_kernels CONFIGURE_DEPENDS cpu/row_*.cpp)
+file(GLOB row_kernels CONFIGURE_DEPENDS cpu/row_*.cpp cpu/algorithms/regions.cpp)
 set_source_files_properties(${row_kernels} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-fwrapv")
 
 file(GLOB io_sources CONFIGURE_DEPENDS io/*.cpp)

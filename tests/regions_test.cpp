@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 #include <onepass/list.hpp>
 #include <onepass/steps/regions.hpp>
 
@@ -13,7 +14,8 @@ INSTANTIATE_ON_EACH_DEVICE(RegionSteps);
 
 TEST_P(RegionSteps, LabelsMatchASearch) {
   std::vector<Host> scenes = hard_scenes();
-  for (const Size size : {Size{531, 107}, Size{512, 70}, Size{7, 900}}) scenes.push_back(speckles(size, 0.4));
+  for (const Size size : {Size{531, 107}, Size{512, 70}, Size{7, 9400}, Size{2112, 35}, Size{2135, 34}})
+    scenes.push_back(speckles(size, 0.4));
   scenes.push_back(speckles({600, 70}, 0.03));
   for (const Host& host : scenes) {
     for (const int connectivity : {4, 8}) {
@@ -39,6 +41,29 @@ TEST_P(RegionSteps, EveryTypeAndChannelCounts) {
         make_host(image_shape(like.shape.type, 1, gray.shape.size()), [&](i64 x, i64 y, int) { return gray.at(x, y); });
     for (const std::string steps : {"watershed", "signed_distance"})
       EXPECT_TRUE(same(apply(one, steps), apply(gray, steps))) << steps << " of " << to_string(one.shape);
+  }
+}
+
+TEST_P(RegionSteps, PropertiesOfThousandsOfRegions) {
+  const Host labels = apply(speckles({300, 290}, 0.42), "label connectivity=4");
+  const auto count = static_cast<i64>(std::ranges::max(labels.values));
+  ASSERT_GT(count, 1000);
+  std::vector<std::array<std::vector<Number>, 2>> pixels(count + 1);
+  for (i64 k = 0; k < std::ssize(labels.values); ++k) {
+    pixels[static_cast<i64>(labels.values[k])][0].push_back(k % 300);
+    pixels[static_cast<i64>(labels.values[k])][1].push_back(k / 300);
+  }
+  const std::vector<Host> found = parts(labels, fmt::format("region_properties capacity={}", count));
+  for (i64 k = 0; k < count; ++k) {
+    for (const int axis : {0, 1}) {
+      const std::vector<Number>& own = pixels[k + 1][axis];
+      const auto [least, most] = std::ranges::minmax(own);
+      ASSERT_EQ(found[2].at(k, 0), own.size());
+      ASSERT_EQ(found[3].at(axis, k), least);
+      ASSERT_EQ(found[3].at(2 + axis, k), most - least + 1);
+      ASSERT_EQ(found[4].at(k, 0, axis),
+                std::accumulate(own.begin(), own.end(), 0.0) / static_cast<double>(own.size()));
+    }
   }
 }
 
@@ -112,7 +137,7 @@ std::array<Host, 3> plain_voronoi(const Host& host) {
 
 TEST_P(RegionSteps, TheNearestSiteIsExact) {
   std::vector<Host> scenes = hard_scenes();
-  for (const Size size : {Size{700, 90}, Size{9, 1100}, Size{40000, 2}, Size{513, 3}})
+  for (const Size size : {Size{700, 90}, Size{9, 1100}, Size{40000, 2}, Size{13000, 2}, Size{4200, 5}, Size{513, 3}})
     scenes.push_back(speckles(size, 7.0 / static_cast<double>(size.width * size.height)));
   for (const Host& host : scenes) {
     const std::array<Host, 3> expected = plain_voronoi(host);

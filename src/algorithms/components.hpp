@@ -1,204 +1,200 @@
 // Connected components. The input says which neighbours each pixel is linked to, so one algorithm serves labels,
-// hysteresis, flood fill and the watershed. Teams first unite the runs within their tiles, and then the tiles are
-// joined.
+// hysteresis, flood fill and the watershed.
 #pragma once
 
 #ifndef __CUDACC_RTC__
-#include "algorithms/forest.hpp"
 #include "algorithms/prefix_counts.hpp"
+#include "algorithms/tile_unions.hpp"
 #endif
 
 namespace onepass::algorithms {
 
-// Words are laid out in rows of about the image's width, and tiles are cut from those.
-constexpr int tile_columns = 8;
-constexpr int tile_rows = team_size / tile_columns;
-inline int row_words(const Forest& forest) { return greater(forest.width / 32, 1); }
+/// Numbers some runs from 0, in raster order.
+struct Ranks {
+  /// A bit for each of them.
+  Plane<u32> runs;
+  /// How many come before a word, among the words of its team, and before that team.
+  Plane<int> in_team;
+  Plane<int> before_team;
 
-/// A word's links that still need a union, for each kind from `left_bit` on.
-struct PendingLinks {
-  static constexpr int kinds = link_bits - left_bit;
-  u32 bits[kinds];
-
-  /// Calls `visit(kind, bit, pixels back)`. One loop for all kinds keeps a warp together.
-  template <class Visit>
-  void drain(int width, const Visit& visit) {
-    while (true) {
-      int found = -1;
-      int bit = 0;
-      UNROLLED(kind, kinds) {
-        if (found >= 0 || bits[kind] == 0) continue;
-        found = kind;
-        bit = lowest_bit(bits[kind]);
-        bits[kind] &= bits[kind] - 1;
-      }
-      if (found < 0) return;
-      visit(found, bit, found == 0 ? 1 : found == 1 ? width : found == 2 ? width + 1 : width - 1);
-    }
+  u32 before(u32 word, int item) const {
+    return static_cast<u32>(in_team(static_cast<int>(word), item)) +
+           before_team(static_cast<int>(word / team_size), item);
+  }
+  u32 operator()(u32 run, int item) const {
+    return before(run >> 5, item) + bit_count((&runs(0, 0, item))[run >> 5] & bits_below(static_cast<int>(run & 31)));
   }
 };
 
-/// Leaves out a link where others join the same pixels: earlier ones, or for a diagonal any that is straight.
-inline PendingLinks needed_links(const Forest& forest, int word, int item, bool tops_tile) {
-  // Each of these starts one pixel to the left.
-  const u64 members = forest.bits_around(word, 0, member_bit, item);
-  const u64 lefts = forest.bits_around(word, 0, left_bit, item);
-  const u64 ups = forest.bits_around(word, 0, up_bit, item);
-  const u64 members_above = forest.bits_around(word, -forest.width, member_bit, item);
-  const u64 lefts_above = forest.bits_around(word, -forest.width, left_bit, item);
-  const u32 before = members >> 1 & members_above;
-  const u32 after = members >> 1 & members_above >> 2;
-  const u32 left = lefts >> 1 & members;
-  const u32 up = (members & ups & members_above) >> 1;
-  const u32 by_left = left & ups & before;
-  const u32 by_right = (lefts & ups) >> 2;
-  const u32 by_up = up & lefts_above >> 1;
-  // Of a closed square's two links at a word's first pixel, keep the one that is likelier to stay in the tile.
-  const u32 squares = by_left & by_up;
-  const u32 keeps_up = tops_tile ? 0 : 1;
-  return {{left & 1 & ~(squares & keeps_up), up & ~(squares & ~keeps_up),
-           forest.at(word, up_left_bit, item) & before & ~by_left & ~by_up,
-           forest.at(word, up_right_bit, item) & after & ~by_right & ~(up & static_cast<u32>(lefts_above >> 2))}};
-}
-
-struct UniteInTiles {
-  static constexpr int phases = 3;
-  struct Shared {
-    int parents[32 * team_size];
-    u32 starts[team_size];
-  };
+/// Also flattens the forest.
+struct CountRoots {
+  static constexpr int phases = 1;
+  using Shared = TeamSum;
   Forest forest;
+  Ranks ranks;
 
-  void operator()(int phase, int member, int team, int item, Shared& shared) const {
-    const int pitch = row_words(forest);
-    const int across = groups_of(tile_columns, pitch);
-    const int corner = team / across * tile_rows * pitch + team % across * tile_columns;
-    const auto word_of = [&](u32 other) -> int { return corner + other / tile_columns * pitch + other % tile_columns; };
-    const int word = word_of(member);
-    if (team % across * tile_columns + member % tile_columns >= pitch || word >= forest.bits.width) return;
-    const Trees<team_size> trees{shared.parents};
-    if (phase == 0) {
-      const u32 marks = forest.at(word, marked_bit, item);
-      u32 starts = shared.starts[member] = forest.at(word, start_bit, item);
-      for (int run = 32 * member; starts != 0; starts &= starts - 1, ++run)
-        trees.parent_of(run) = (first_run(starts) & marks) != 0 ? static_cast<int>(marked_root) : run;
-    } else if (phase == 1) {
-      unite(member, word, item, shared);
-    } else {
-      u32 roots = 0;
-      for (int k = 0, runs = bit_count(shared.starts[member]); k < runs; ++k) {
-        const u32 root = trees.root_of(32 * member + k);
-        if (root == 32U * member + k) roots |= 1U << k;
-        forest.trees(item).parent_of(32U * word + k) =
-            static_cast<int>(root == marked_root ? root : 32U * word_of(root >> 5) + (root & 31));
-      }
-      forest.at(word, root_bit, item) = roots;
-      forest.root_counts(word, item) = bit_count(roots);
-    }
-  }
-
-  void unite(int member, int word, int item, Shared& shared) const {
-    PendingLinks deferred{};
-    needed_links(forest, word, item, member < tile_columns).drain(forest.width, [&](int kind, int bit, int back) {
-      const int beside = member % tile_columns + ((bit - back) >> 5);
-      const int column = beside < 0 ? beside + row_words(forest) : beside;
-      const int other = (member & -tile_columns) - (beside < 0 ? tile_columns : 0) + column;
-      if (column >= 0 && column < tile_columns && other >= 0) {
-        Trees<team_size>{shared.parents}.unite(run_of(32 * member + bit, shared.starts[member]),
-                                               run_of(32 * other + ((bit - back) & 31), shared.starts[other]));
-      } else {
-        UNROLLED(each, PendingLinks::kinds) deferred.bits[each] |= each == kind ? 1U << bit : 0;
-      }
-    });
-    UNROLLED(kind, PendingLinks::kinds) forest.at(word, deferred_bit + kind, item) = deferred.bits[kind];
-  }
-};
-
-/// A tile's top row has the most to do, so each of its words is shared out.
-struct UniteTiles {
-  static constexpr int shares = 16;
-  static constexpr int turns = shares + tile_rows - 1;
-  Forest forest;
-
-  void operator()(int column, int y, int item) const {
-    const int turn = y % turns;
-    const int word = (y / turns * tile_rows + (turn < shares ? 0 : turn - shares + 1)) * row_words(forest) + column;
+  void operator()(int /*phase*/, int member, int team, int item, Shared& shared) const {
+    const int word = team * team_size + member;
+    const int roots = word < forest.bits.width ? bit_count(forest.at(word, root_bit, item)) : 0;
+    const auto before = static_cast<int>(shared.before(member, roots, [](u32 a, u32 b) { return a + b; }));
+    if (member == team_size - 1) ranks.before_team(team, item) = before + roots;
     if (word >= forest.bits.width) return;
-    const u32 share = turn < shares ? bits_below(32 / shares) << 32 / shares * turn : ~0U;
-    PendingLinks pending{};
-    UNROLLED(kind, PendingLinks::kinds) pending.bits[kind] = forest.at(word, deferred_bit + kind, item) & share;
-    pending.drain(forest.width, [&](int /*kind*/, int bit, int back) {
-      forest.unite(forest.run_at(32U * word + bit, item), forest.run_at(32U * word + bit - back, item), item);
-    });
+    ranks.in_team(word, item) = before;
+    forest.flatten(word, item);
   }
 };
 
-/// Gives four pixels their labels, once `root_counts` has the sums before each word. Or, given `names`, their root's.
-struct PaintComponents {
+/// Gives a root its label, or if there is a table, its rank's entry there.
+struct Namer {
+  Ranks ranks;
+  Plane<int> table;
+
+  int operator()(u32 root, int item) const {
+    const u32 rank = ranks(root, item);
+    return table.width != 0 ? table(static_cast<int>(rank), item) : static_cast<int>(rank + 1);
+  }
+};
+
+/// For a CPU, whose thread paints a word in a few vectors.
+struct PaintWords {
   Forest forest;
-  Plane<int> names;
+  Namer namer;
   Plane<int> image;
 
-  void operator()(int group, int y, int item) const {
-    const u32 first = static_cast<u32>(y) * forest.width + 4 * group;
-    const u32 members = forest.bits_from(first, member_bit, item) & bits_below(lesser(forest.width - 4 * group, 4));
-    const u32 starts = forest.bits_from(first, start_bit, item) | 1;
-    Bytes16 values{};
-    u32 value = 0;
-    UNROLLED(k, 4) {
-      if ((members >> k & 1) == 0) continue;
-      if ((starts >> k & 1) != 0) value = name_of(forest.root_at(first + k, item), item);
-      values.word[k] = value;
+  void operator()(int word, int /*y*/, int item) const {
+    const u32 members = forest.at(word, member_bit, item);
+    u32 starts = forest.at(word, start_bit, item);
+    // Each run paints over the rest of the word, which spares a loop over its length.
+    int names[32];
+    EACH_LANE(k, 32) names[k] = k;  // zeros would become a slow string instruction
+    u32 last_parent = marked_root;
+    int name = 0;
+    for (u32 run = 32U * word; starts != 0; starts &= starts - 1, ++run) {
+      const u32 parent = forest.parents(run, item);
+      if (parent != last_parent) name = namer(forest.root_above(parent, item), item);
+      last_parent = parent;
+      const int first = lowest_bit(starts);
+      EACH_LANE(k, 32) names[k] = k < first ? names[k] : name;
     }
-    store_group(image, 4 * group, y, item, values);
+    store_in_raster<32>(image, 32U * word, 1, item,
+                        [&](int k) { return names[k] & -static_cast<int>(members >> k & 1); });
+  }
+};
+
+/// For a GPU. Only a tile's roots look their names up, and then neighbouring members paint neighbouring pixels.
+struct PaintTiles {
+  static constexpr int phases = 3;
+  static constexpr int columns = team_size / 32;
+  struct Shared {
+    /// Run k's is entry k + 1. The odd length spreads them over the banks.
+    int names[team_size][33];
+    Group<u32, 2> members_and_starts[team_size];
+  };
+  Tiles<columns> tiles;
+  /// 2^32 / `tiles.pitch`, rounded up.
+  u32 per_pitch;
+  Namer namer;
+  Plane<int> image;
+
+  void operator()(int phase, int member, int team, int item, Shared& shared) const {
+    const int corner = tiles.corner_of(team);
+    if (phase == 2) return paint(member, team, corner, item, shared);
+    if (!tiles.has(team, member)) return;
+    if (phase == 0) return name_tile_roots(member, tiles.word_of(corner, member), item, shared);
+    name_others(member, corner, item, shared);
   }
 
-  u32 name_of(u32 root, int item) const {
-    if (names.width != 0) return names(static_cast<int>(root), item);
-    return static_cast<u32>(forest.root_count_at(root, item)) +
-           bit_count(forest.at(root >> 5, root_bit, item) & bits_below(static_cast<int>(root & 31))) + 1;
+  void name_tile_roots(int member, int word, int item, Shared& shared) const {
+    const Forest& forest = tiles.forest;
+    shared.members_and_starts[member] = {{forest.at(word, member_bit, item), forest.at(word, start_bit, item)}};
+    int* names = shared.names[member] + 1;
+    // A root's label needs no search.
+    const u32 plain = namer.table.width == 0 ? forest.at(word, root_bit, item) : 0;
+    const u32 others = forest.at(word, tile_root_bit, item) & ~plain;
+    u32 label = namer.ranks.before(word, item);
+    for (u32 rest = plain; rest != 0; rest &= rest - 1) names[lowest_bit(rest)] = static_cast<int>(++label);
+    in_fews(others, [&](const int* some) {
+      int own[chains_in_flight];
+      UNROLLED(j, chains_in_flight) own[j] = namer(forest.parents(32U * word + some[j], item), item);
+      UNROLLED(j, chains_in_flight) names[some[j]] = own[j];
+    });
+  }
+
+  void name_others(int member, int corner, int item, Shared& shared) const {
+    constexpr int together = 8;
+    const Forest& forest = tiles.forest;
+    const int word = tiles.word_of(corner, member);
+    const int* parents = &forest.parents(32U * word, item);
+    int* names = shared.names[member] + 1;
+    u32 others = all_runs(shared.members_and_starts[member].at[1]) & ~forest.at(word, tile_root_bit, item);
+    for (u32 k = 0; others != 0; k += together, others >>= together) {
+      u32 runs[together];
+      UNROLLED(j, together) runs[j] = (others >> j & 1) != 0 ? parents[(k + j) * forest.bits.width] - 32U * corner : 0;
+      UNROLLED(j, together) {
+        const auto row = static_cast<u32>(u64{runs[j] >> 5} * per_pitch >> 32);
+        if ((others >> j & 1) != 0)
+          names[k + j] = shared.names[(runs[j] >> 5) - row * (tiles.pitch - columns)][(runs[j] & 31) + 1];
+      }
+    }
+  }
+
+  void paint(int member, int team, int corner, int item, const Shared& shared) const {
+    constexpr int together = 8;
+    const int bit = member % 32;
+    for (int row = 0; row < tiles.rows && tiles.has(team, row * columns + member / 32); row += together) {
+      const u32 first = 32U * (corner + row * tiles.pitch) + member;
+      store_in_raster<together>(image, first, 32 * tiles.pitch, item, [&](int k) {
+        const int owner = (row + k) * columns + member / 32;
+        const Group<u32, 2> bits = shared.members_and_starts[owner];
+        return (bits.at[0] >> bit & 1) != 0 ? shared.names[owner][bit_count(bits.at[1] << (31 - bit))] : 0;
+      });
+    }
   }
 };
 
 #ifndef __CUDACC_RTC__
 /// From the links in input 0, with no runs united yet.
 template <class Machine>
-Forest plant_forest(Machine& machine) {
+Forest plant_forest(Machine& machine, bool has_spare = false) {
   const auto links = machine.template input<u8>(0);
-  constexpr int block = Forest::Whole::block;
   const auto words = static_cast<int>((i64{links.width} * links.height + 31) / 32);
-  const Forest forest{machine.template scratch<u32>(words, forest_rows), machine.template scratch<int>(words),
-                      machine.template scratch<int>(block, groups_of(block / 32, words)), links.width, links.height};
-  machine.each(words, 1, PackLinks{links, forest});
+  const Forest forest{machine.template scratch<u32>(words, forest_rows),
+                      {machine.template scratch<int>(words, 32)},
+                      links.width,
+                      links.height};
+  machine.each(words, 1, PackLinks{links, forest, has_spare});
   return forest;
 }
 
+/// Of the present roots, whose bits must stay in `row` for as long as the ranks are used.
 template <class Machine>
-void unite_runs(Machine& machine, const Forest& forest) {
-  const int pitch = row_words(forest);
-  const int tiles_down = groups_of(tile_rows * pitch, forest.bits.width);
-  machine.each_team(groups_of(tile_columns, pitch) * tiles_down, UniteInTiles{forest});
-  machine.each(pitch, tiles_down * UniteTiles::turns, UniteTiles{forest});
+Ranks rank_roots(Machine& machine, const Forest& forest, LinkBit row) {
+  Plane<u32> runs = forest.bits;
+  runs.data += row * runs.row_stride;
+  const int teams = groups_of(team_size, runs.width);
+  const Ranks ranks{runs, machine.template scratch<int>(runs.width), machine.template scratch<int>(teams)};
+  machine.each_team(teams, CountRoots{forest, ranks});
+  sum_before(machine, ranks.before_team, ~0U);
+  return ranks;
 }
 
 template <class Machine>
-Forest grow_forest(Machine& machine) {
-  const Forest forest = plant_forest(machine);
-  unite_runs(machine, forest);
-  return forest;
-}
-
-/// With labels, if there are no `names`.
-template <class Machine>
-void paint_components(Machine& machine, const Forest& forest, const Plane<int>& names = {}) {
-  if (names.width == 0) sum_before(machine, forest.root_counts, ~0U);
-  machine.each(groups_of(4, forest.width), forest.height,
-               PaintComponents{forest, names, machine.template output<int>(0)});
+void paint_components(Machine& machine, const TilesOn<Machine>& tiles, const Ranks& ranks,
+                      const Plane<int>& table = {}) {
+  const Namer namer{ranks, table};
+  const auto image = machine.template output<int>(0);
+  if constexpr (Machine::is_gpu) {
+    machine.each_team(tiles.leaving.height, PaintTiles{tiles, ~0U / tiles.pitch + 1, namer, image});
+  } else {
+    machine.each(tiles.forest.bits.width, 1, PaintWords{tiles.forest, namer, image});
+  }
 }
 
 template <class Machine>
 void label_components(Machine& machine) {
-  paint_components(machine, grow_forest(machine));
+  const Forest forest = plant_forest(machine);
+  const auto tiles = unite_runs(machine, forest);
+  paint_components(machine, tiles, rank_roots(machine, forest, root_bit));
 }
 #endif
 

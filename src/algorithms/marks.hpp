@@ -7,6 +7,9 @@
 
 namespace onepass::algorithms {
 
+/// Marked pixels that have left the forest.
+constexpr LinkBit settled_bit = spare_bit;
+
 /// Passes marks on by one pixel, where all 8 neighbours are linked. That takes a few operations for a whole word.
 struct GrowMarks {
   Forest forest;
@@ -28,31 +31,41 @@ struct GrowMarks {
   }
 };
 
-/// Spreads the marks over their components.
-struct SpreadMarks {
+struct FlattenTrees {
   Forest forest;
-  bool has_settled;
-
-  void operator()(int word, int /*y*/, int item) const {
-    u32 marks = 0;
-    int run = 32 * word;
-    for (u32 starts = forest.at(word, start_bit, item); starts != 0; starts &= starts - 1)
-      marks |= forest.trees(item).root_of(run++) == marked_root ? first_run(starts) : 0;
-    forest.at(word, marked_bit, item) =
-        (marks & forest.at(word, member_bit, item)) | (has_settled ? forest.at(word, settled_bit, item) : 0);
-  }
+  void operator()(int word, int /*y*/, int item) const { forest.flatten(word, item); }
 };
 
+/// Spreads the marks over their components.
 struct PaintMarks {
   Forest forest;
+  bool has_settled;
   Plane<u8> mask;
 
-  void operator()(int group, int y, int item) const {
-    const u32 bits = forest.bits_from(y * forest.width + 16 * group, marked_bit, item);
-    Bytes16 bytes{};
+  void operator()(int word, int /*y*/, int item) const {
+    const u32 marks = marks_in(word, item) | (has_settled ? forest.at(word, settled_bit, item) : 0);
+    const u32 first = 32U * word;
+    const u32 x = mask.is_dense() ? 0 : first % mask.width;
+    u8* pixels = mask.is_dense() ? &mask(0, 0, item) + first : &mask(x, first / mask.width, item);
+    if (word + 1 == forest.bits.width || (!mask.is_dense() && x + 32 > static_cast<u32>(mask.width)))
+      return store_in_raster<32>(mask, first, 1, item, [&](int k) -> u8 { return -(marks >> k & 1); });
+    Group<u32, 8> bytes;
     // The product puts each of four bits in a byte of its own.
-    UNROLLED(k, 4) bytes.word[k] = ((bits >> 4 * k & 15) * 0x00204081 & 0x01010101) * 255;
-    store_group(mask, 16 * group, y, item, bytes);
+    EACH_LANE(k, 8) bytes.at[k] = ((marks >> 4 * k & 15) * 0x00204081 & 0x01010101) * 255;
+    store_unaligned(pixels, bytes);
+  }
+
+  u32 marks_in(int word, int item) const {
+    u32 starts = forest.at(word, start_bit, item);
+    u32 runs = 0;
+    const auto run_for = [&](int k) { return 32U * word + k; };
+    forest.find_roots(all_runs(starts) & ~forest.at(word, root_bit, item), item, run_for,
+                      [&](const int* some, const u32* roots) {
+                        UNROLLED(j, chains_in_flight) runs |= roots[j] == marked_root ? 1U << some[j] : 0;
+                      });
+    u32 marks = 0;
+    for (; runs != 0; runs >>= 1, starts &= starts - 1) marks |= (runs & 1) != 0 ? first_run(starts) : 0;
+    return marks & forest.at(word, member_bit, item);
   }
 };
 
@@ -68,8 +81,8 @@ void mask_marked_components(Machine& machine) {
     machine.each(words, 1, GrowMarks{forest, settled_bit, marked_bit, true});
   }
   unite_runs(machine, forest);
-  machine.each(words, 1, SpreadMarks{forest, settles});
-  machine.each(groups_of(16, forest.width), forest.height, PaintMarks{forest, machine.template output<u8>(0)});
+  machine.each(words, 1, FlattenTrees{forest});
+  machine.each(words, 1, PaintMarks{forest, settles, machine.template output<u8>(0)});
 }
 #endif
 

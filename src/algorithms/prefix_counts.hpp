@@ -7,14 +7,36 @@
 
 namespace onepass::algorithms {
 
+/// A running sum over a team's members, all of which must call it.
+struct TeamSum {
+  u32 warps[team_size / 32];
+
+  template <class Add>
+  u32 before(int member, u32 value, const Add& add) {
+#ifdef __CUDACC_RTC__
+    const int lane = member % 32;
+    UNROLLED(step, 5) {
+      const u32 earlier = __shfl_up_sync(all_lanes, value, 1 << step);
+      if (lane >= 1 << step) value = add(earlier, value);
+    }
+    if (lane == 31) warps[member / 32] = value;
+    const u32 in_warp = __shfl_up_sync(all_lanes, value, 1);
+    await_earlier_members();
+    u32 sum = lane == 0 ? 0 : in_warp;
+    UNROLLED(warp, team_size / 32) sum = add(sum, warp < member / 32 ? warps[warp] : 0);
+    return sum;
+#else
+    const u32 sum = member == 0 ? 0 : warps[0];
+    warps[0] = add(sum, value);
+    return sum;
+#endif
+  }
+};
+
 struct SumCounts {
-  static constexpr int phases = 3;
+  static constexpr int phases = 1;
   static constexpr int per_member = 8;
-  static constexpr int squad = 16;
-  struct Shared {
-    int members[team_size];
-    int squads[team_size / squad];
-  };
+  using Shared = TeamSum;
 
   Plane<int> counts;
   /// An entry per team. A pass that does not `spread`, or has only one team, writes their totals. Any other reads the
@@ -24,31 +46,20 @@ struct SumCounts {
   /// Sums stop here, so that a count which is too large for any capacity still shows as one.
   u32 limit;
 
-  int add_counts(u32 a, u32 b) const { return static_cast<int>(a + lesser(b, limit - a)); }
-
-  void operator()(int phase, int member, int team, int item, Shared& shared) const {
+  void operator()(int /*phase*/, int member, int team, int item, Shared& shared) const {
+    const auto add = [this](u32 a, u32 b) { return a + lesser(b, limit - a); };
     const int first = (team * team_size + member) * per_member;
-    const auto count = [&](int k) { return k < counts.width - first ? counts(first + k, item) : 0; };
-    int sum = 0;
-    if (phase == 0) {
-      UNROLLED(k, per_member) sum = add_counts(sum, count(k));
-      shared.members[member] = sum;
-    } else if (phase == 1 && member < team_size / squad) {
-      UNROLLED(k, squad) sum = add_counts(sum, shared.members[member * squad + k]);
-      shared.squads[member] = sum;
-    } else if (phase == 2) {
-      const bool totals = !spread || sums.width == 1;
-      sum = totals ? 0 : sums(team, item);
-      for (int k = 0; k < member / squad; ++k) sum = add_counts(sum, shared.squads[k]);
-      for (int k = member / squad * squad; k < member; ++k) sum = add_counts(sum, shared.members[k]);
-      if (totals && member == team_size - 1) sums(team, item) = add_counts(sum, shared.members[member]);
-      if (!spread) return;
-      int own[per_member];
-      UNROLLED(k, per_member) own[k] = count(k);
-      UNROLLED(k, per_member) {
-        if (k < counts.width - first) counts(first + k, item) = sum;
-        sum = add_counts(sum, own[k]);
-      }
+    u32 own[per_member];
+    u32 total = 0;
+    UNROLLED(k, per_member) own[k] = k < counts.width - first ? counts(first + k, item) : 0;
+    UNROLLED(k, per_member) total = add(total, own[k]);
+    const bool totals = !spread || sums.width == 1;
+    u32 sum = add(totals ? 0 : sums(team, item), shared.before(member, total, add));
+    if (totals && member == team_size - 1) sums(team, item) = static_cast<int>(add(sum, total));
+    if (!spread) return;
+    UNROLLED(k, per_member) {
+      if (k < counts.width - first) counts(first + k, item) = static_cast<int>(sum);
+      sum = add(sum, own[k]);
     }
   }
 };

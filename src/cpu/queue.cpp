@@ -195,8 +195,14 @@ class HostBackend : public device::Backend {
   void set_pool_cap(i64 bytes) override { pool_.set_cap(bytes); }
   void trim() override { pool_.trim(); }
 
+  std::shared_ptr<void> borrow(i64 bytes) {
+    return {pool_.take(bytes, nullptr), [this, bytes](void* memory) { pool_.give_back(memory, bytes, nobody_); }};
+  }
+
  private:
   Pool pool_;
+  /// Never has work, so what it gives back is free at once.
+  SerialThread nobody_;
 };
 
 }  // namespace
@@ -205,6 +211,8 @@ device::Backend& backend() {
   static HostBackend& host = *new HostBackend;
   return host;
 }
+
+std::shared_ptr<void> borrow_scratch(i64 bytes) { return static_cast<HostBackend&>(backend()).borrow(bytes); }
 
 std::string description() {
   const std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;

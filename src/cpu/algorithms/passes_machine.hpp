@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <thread>
 #include <vector>
 
 #include "algorithms/passes.hpp"
@@ -25,11 +26,31 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
     driver(machine);
   }
 
+  /// Likewise, a few items at a time, so that what one pass writes is still in the cache for the next.
+  template <void (*driver)(PassMachine&)>
+  static void run_in_turns(const plan::Call& call) {
+    constexpr i64 pixels_per_thread = 1 << 20;
+    static const i64 threads = std::thread::hardware_concurrency();
+    const Shape& shape = call.inputs[0].shape;
+    const i64 together = std::max<i64>(pixels_per_thread * threads / (shape.width * shape.height), 1);
+    for (i64 first = 0; first < shape.items; first += together) {
+      plan::Call some = call;
+      for (auto* tensors : {&some.inputs, &some.outputs}) {
+        for (plan::Tensor& tensor : *tensors) {
+          if (!tensor || !tensor.shape.batched) continue;
+          tensor.data += first * tensor.strides.item;
+          tensor.shape.items = std::min(together, shape.items - first);
+        }
+      }
+      run<driver>(some);
+    }
+  }
+
   /// For each item, with undefined contents.
   template <class T>
   algorithms::Plane<T> scratch(int width, int height = 1) {
     algorithms::Plane<T> plane = dense<T>(width, height);
-    plane.data = memory_.emplace_back(new char[plane.item_stride * items()]).get();
+    plane.data = static_cast<char*>(memory_.emplace_back(borrow_scratch(plane.item_stride * items())).get());
     return plane;
   }
 
@@ -40,11 +61,16 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
   }
 
   template <class Pass>
+  void each_in_patches(int /*across*/, int columns, int rows, const Pass& pass) const {
+    each(columns, rows, pass);
+  }
+
+  template <class Pass>
   void each_team(int teams, const Pass& pass) const {
     each(teams, 1, [pass](int team, int /*y*/, int item) {
       typename Pass::Shared shared;
-      for (int phase = 0; phase < Pass::phases; ++phase) {
-        for (int member = 0; member < algorithms::team_size; ++member) pass(phase, member, team, item, shared);
+      UNROLLED(phase, Pass::phases) {
+        for (int member = 0; member < algorithms::members_of<Pass>; ++member) pass(phase, member, team, item, shared);
       }
     });
   }
@@ -95,7 +121,7 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
     in_parallel(tbb::blocked_range<i64>(0, count, 4), [&](const auto& range) { work(range.begin(), range.end()); });
   }
 
-  std::vector<std::unique_ptr<char[]>> memory_;
+  std::vector<std::shared_ptr<void>> memory_;
 };
 
 }  // namespace onepass::cpu

@@ -8,12 +8,12 @@
 namespace onepass::cpu {
 namespace {
 
-const Algorithm components("label_components", PassMachine::run<algorithms::label_components>);
-const Algorithm marked("mask_marked_components", PassMachine::run<algorithms::mask_marked_components>);
-const Algorithm basins("find_basins", PassMachine::run<algorithms::find_basins>);
-const Algorithm totals("measure_regions", PassMachine::run<algorithms::measure_regions>);
-const Algorithm sites("find_nearest_sites", PassMachine::run<algorithms::find_nearest_sites>);
-const Algorithm outlines("trace_outlines", PassMachine::run<algorithms::trace_outlines>);
+const Algorithm components("label_components", PassMachine::run_in_turns<algorithms::label_components>);
+const Algorithm marked("mask_marked_components", PassMachine::run_in_turns<algorithms::mask_marked_components>);
+const Algorithm basins("find_basins", PassMachine::run_in_turns<algorithms::find_basins>);
+const Algorithm totals("measure_regions", PassMachine::run_in_turns<algorithms::measure_regions>);
+const Algorithm sites("find_nearest_sites", PassMachine::run_in_turns<algorithms::find_nearest_sites>);
+const Algorithm outlines("trace_outlines", PassMachine::run_in_turns<algorithms::trace_outlines>);
 
 }  // namespace
 }  // namespace onepass::cpu

@@ -24,7 +24,7 @@ extern "C" __global__ void RUN_PASS(PASS poll, algorithms::Plane<int> counts, in
   }
 }
 #elif defined(TEAMS)
-extern "C" __global__ void __launch_bounds__(algorithms::team_size) RUN_PASS(PASS pass, int items) {
+extern "C" __global__ void __launch_bounds__(algorithms::members_of<PASS>) RUN_PASS(PASS pass, int items) {
   __shared__ PASS::Shared shared;
   for (int item = blockIdx.z; item < items; item += gridDim.z) {
     UNROLLED(phase, PASS::phases) {

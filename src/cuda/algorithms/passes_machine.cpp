@@ -7,6 +7,7 @@
 
 #include "base/math.hpp"
 #include "texts/basins.hpp"
+#include "texts/column_sites.hpp"
 #include "texts/components.hpp"
 #include "texts/forest.hpp"
 #include "texts/hough_votes.hpp"
@@ -21,14 +22,16 @@
 #include "texts/prefix_counts.hpp"
 #include "texts/region_totals.hpp"
 #include "texts/tile_fourier.hpp"
+#include "texts/tile_unions.hpp"
 
 namespace onepass::cuda {
 
 Entry PassMachine::entry_for(const std::type_info& pass, const std::string& definitions) {
-  static const std::string& text = *new std::string(
-      std::string(texts::passes) + texts::prefix_counts + texts::forest + texts::components + texts::marks +
-      texts::basins + texts::region_totals + texts::nearest_sites + texts::outlines + texts::hough_votes +
-      texts::tile_fourier + texts::match_scores + texts::match_directly + texts::match_tiles + texts::pass_kernels);
+  static const std::string& text =
+      *new std::string(std::string(texts::passes) + texts::prefix_counts + texts::forest + texts::tile_unions +
+                       texts::components + texts::marks + texts::basins + texts::region_totals + texts::column_sites +
+                       texts::nearest_sites + texts::outlines + texts::hough_votes + texts::tile_fourier +
+                       texts::match_scores + texts::match_directly + texts::match_tiles + texts::pass_kernels);
   const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(pass.name(), nullptr, nullptr, nullptr),
                                                     std::free);
   if (!name) throw std::bad_alloc();
@@ -39,11 +42,11 @@ Entry PassMachine::entry_for(const std::type_info& pass, const std::string& defi
   return {text.c_str(), definitions + "#define PASS " + type + "\n#define RUN_PASS " + kernel, kernel.c_str()};
 }
 
-Grid PassMachine::grid_over(int columns, int rows) const {
+Grid PassMachine::grid_over(int most_across, int columns, int rows) const {
   constexpr int threads = 128;
   // Beyond a few waves of blocks, a thread takes several rows, which is cheaper than starting another.
   constexpr i64 blocks_per_multiprocessor = 128;
-  const auto across = static_cast<int>(std::bit_ceil<u32>(std::min(columns, threads)));
+  const auto across = static_cast<int>(std::bit_ceil<u32>(std::min({most_across, columns, threads})));
   const int down = threads / across;
   const i64 x = ceil_div(columns, across);
   const i64 most_rows =

@@ -30,14 +30,20 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
 
   template <class Pass>
   void each(int columns, int rows, const Pass& pass) {
+    each_in_patches(columns, columns, rows, pass);
+  }
+
+  /// A warp is only `across` points wide, for a pass whose work is more alike down the rows than along them.
+  template <class Pass>
+  void each_in_patches(int across, int columns, int rows, const Pass& pass) {
     static const Entry& entry = *new Entry(entry_for(typeid(Pass), ""));
-    launcher_.launch(entry, grid_over(columns, rows), pass, columns, rows, items());
+    launcher_.launch(entry, grid_over(across, columns, rows), pass, columns, rows, items());
   }
 
   template <class Pass>
   void each_team(int teams, const Pass& pass) {
     static const Entry& entry = *new Entry(entry_for(typeid(Pass), "#define TEAMS\n"));
-    launcher_.launch(entry, {{teams, 1, layers()}, {algorithms::team_size, 1}}, pass, items());
+    launcher_.launch(entry, {{teams, 1, layers()}, {algorithms::members_of<Pass>, 1}}, pass, items());
   }
 
   /// `poll(row, item)` gives `count` ballots, and each adds 1 to its `bin` in that row.
@@ -51,7 +57,7 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
  private:
   static Entry entry_for(const std::type_info& pass, const std::string& definitions);
   i64 layers() const { return std::min<i64>(items(), max_grid_rows); }
-  Grid grid_over(int columns, int rows) const;
+  Grid grid_over(int most_across, int columns, int rows) const;
   Grid tally_grid(int bins, int rows) const;
 
   Launcher& launcher_;

@@ -13,12 +13,13 @@ struct Nearest {
   AnyExpr offset;
 };
 
-Nearest nearest_zero(std::string_view step, const AnyExpr& input) {
+Nearest nearest_zero(std::string_view step, const AnyExpr& input, int sets = 1) {
   const Shape& shape = input.shape();
   require_image(shape);
   const Type offset = shape.width + shape.height <= algorithms::short_offset_span ? Type::i16 : Type::i32;
-  const std::vector<AnyExpr> results = run_algorithm(step, "find_nearest_sites", {as_mask(input)}, {},
-                                                     {image_for(input, Type::f32), image_for(input, offset, 2)});
+  const std::vector<AnyExpr> results =
+      run_algorithm(step, "find_nearest_sites", {as_mask(input)}, {static_cast<Number>(sets)},
+                    {image_for(input, Type::f32), image_for(input, offset, 2)});
   return {results[0], results[1]};
 }
 
@@ -61,21 +62,26 @@ enum CoverageSlot { low_slot, span_slot };
 /// NaN covers nothing.
 Value coverage(Scope& scope, const Pixel& pixel) {
   const Scalar real = ir::real_of(scope.format(0).type);
-  return cast(clamp((cast(pixel[0], real) - scope.number(low_slot, real)) / scope.number(span_slot, real), 0, 1),
-              Scalar::f32);
+  const Value above = cast(pixel[0], real) - scope.number(low_slot, real);
+  const Value span = scope.number(span_slot, real);
+  // A GPU divides 0 slowly.
+  const Value covers = above > 0;
+  return cast(select(covers, clamp(select(covers, above, span) / span, 0, 1), 0), Scalar::f32);
+}
+
+/// Its bits are 0 at the pixels that are not full, and at those that are not empty.
+Pixel sites_formula(Scope& scope) {
+  const Value own = coverage(scope, scope.read(0));
+  return {value_if(scope, equal(own, 1), 1) + value_if(scope, equal(own, 0), 2)};
 }
 
 Pixel signed_formula(Scope& scope) {
-  const Value own = coverage(scope, scope.read(0));
-  const Value inside = own >= 1;
-  const Site inner = read_site(scope, 1);
-  const Site outer = read_site(scope, 2);
-  const Value dx = select(inside, inner.dx, outer.dx);
-  const Value dy = select(inside, inner.dy, outer.dy);
+  const Value inside = coverage(scope, scope.read(0)) >= 1;
+  const auto [dx, dy, found] = read_site(scope, 1);
   const Value edge = coverage(scope, scope.read(0, scope.x() + dx, fold(scope.y() + dy, scope.height()))) - 0.5;
   const Value across = cast(dx, Scalar::f32);
   const Value down = cast(dy, Scalar::f32);
-  const Value distance = select(dy < scope.height(), sqrt(fma(across, across, down * down)), HUGE_VAL);
+  const Value distance = select(found, sqrt(fma(across, across, down * down)), HUGE_VAL);
   return {select(inside, edge + distance, edge - distance)};
 }
 
@@ -91,13 +97,7 @@ AnyExpr signed_distance(const AnyExpr& input, const Arguments& arguments) {
     return draft;
   };
   Draft draft = draft_on_coverage(Type::f32, signed_formula);
-  // The nearest pixel that is not full, and the nearest that is not empty.
-  for (const bool full : {true, false}) {
-    Draft mask = draft_on_coverage(Type::u8, [](Scope& scope) {
-      return Pixel{value_if(scope, equal(coverage(scope, scope.read(0)), scope.options<bool>() ? 1 : 0), 1)};
-    });
-    draft.add_input(nearest_zero(arguments.step(), mask.finish(full)).offset);
-  }
+  draft.add_input(nearest_zero(arguments.step(), draft_on_coverage(Type::u8, sites_formula).finish(), 2).offset);
   return draft.finish();
 }
 

@@ -55,6 +55,7 @@ AnyExpr basins(const AnyExpr& input, const Arguments& arguments, bool by_minima)
       draft.finish(WindowSpec{add_border(draft, Border::constant, highest_of(input.shape().type)), connectivity});
   Draft links = draft_links(arguments.step(), flows, flow_links);
   links.set_channels(2, Order::unnamed);
+  links.node.shape.planar = true;
   return run_algorithm(arguments.step(), "find_basins", {links.finish(connectivity)}, {by_minima ? 1.0 : 0.0},
                        {image_for(input, Type::i32)})[0];
 }
