@@ -75,16 +75,19 @@ Value inverse_curve(const Value& t) { return select(t > knee, t * t * t, (t - 4.
 /// A divisor that is not 0, for quotients whose dividend is then 0 too.
 Value nonzero(const Value& divisor) { return select(equal(divisor, 0), 1, divisor); }
 
-Pixel to_hue_space(bool hsv, const Pixel& rgb, Number white) {
+Pixel to_hue_space(bool hsv, const Pixel& rgb, Type type) {
+  const Number white = white_of(type);
+  // Such a bound spares a GPU the division's slow path, which every gray pixel would take.
+  const auto divisor = [&](const Value& size) { return lowest_of(type) == 0 ? max(size, 1) : nonzero(size); };
   const Value high = max(max(rgb[0], rgb[1]), rgb[2]);
   const Value low = min(min(rgb[0], rgb[1]), rgb[2]);
   const Value chroma = high - low;
   const Value sixths =
       select(equal(high, rgb[0]), rgb[1] - rgb[2],
              select(equal(high, rgb[1]), fma(chroma, 2, rgb[2] - rgb[0]), fma(chroma, 4, rgb[0] - rgb[1])));
-  const Value hue = select(sixths < 0, fma(chroma, 6, sixths), sixths) / nonzero(chroma) * 60;
-  if (hsv) return {hue, chroma / nonzero(high), high * (1 / white)};
-  return {hue, (high + low) * (0.5 / white), chroma / nonzero(min(high + low, (white - high) + (white - low)))};
+  const Value hue = select(sixths < 0, fma(chroma, 6, sixths), sixths) / divisor(chroma) * 60;
+  if (hsv) return {hue, chroma / divisor(high), high * (1 / white)};
+  return {hue, (high + low) * (0.5 / white), chroma / divisor(min(high + low, (white - high) + (white - low)))};
 }
 
 Pixel from_hue_space(bool hsv, const Pixel& values, bool wraps) {
@@ -121,7 +124,7 @@ Pixel to_space_values(ColourSpace space, const Pixel& rgb, Type type) {
       return {luma * (1 / (1.402 * white)), fma(rgb[2] - luma, 111.4 / 255 / white, ycc_zero[1]),
               fma(rgb[0] - luma, 135.64 / 255 / white, ycc_zero[2])};
     }
-    default: return to_hue_space(space == ColourSpace::hsv, rgb, white);
+    default: return to_hue_space(space == ColourSpace::hsv, rgb, type);
   }
 }
 
