@@ -115,6 +115,7 @@ TEST_P(LocalFilters, ABilateralOfBytesTakesAnySigma) {
 
 TEST_P(LocalFilters, OddMedian) { has_median({3, 3}); }
 TEST_P(LocalFilters, EvenMedian) { has_median({5, 4}); }
+TEST_P(LocalFilters, MedianOfAChannelAtATime) { has_median({13, 3}); }
 TEST_P(LocalFilters, LargeMedian) { has_median({17, 3}); }
 
 TEST_P(LocalFilters, MediansOfBytesCrossTiles) {

@@ -1,5 +1,7 @@
 // Arrays past the reach of 32-bit offsets and of a GPU's grid. Each is a sum of products of a row and a column, so the
 // host can work out every answer from a few short lists, and the device compares.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -215,8 +217,8 @@ TEST_P(LargeImages, PassThroughEachSkeleton) {
   expect(image, "map", "transpose", {input().down, input().across, input().of_item});
   expect(image, "window", "dilate size=[3,5]", input().with(sliding(3, greatest_of), sliding(5, greatest_of)));
   expect(image, "resample",
-         "separable_filter x=[1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1] y=[1,1,1] type=i32",
-         input().with(sliding(33, sum_of), sliding(3, sum_of)));
+         fmt::format("separable_filter x=[{}] y=[1,1,1] type=i32", fmt::join(std::vector(45, 1), ",")),
+         input().with(sliding(45, sum_of), sliding(3, sum_of)));
   expect(image, "loop", "dilate weights=[[0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0]] border=replicate",
          input().with(sliding(17, greatest_of), unchanged));
   expect_statistics(image, input().size().width);

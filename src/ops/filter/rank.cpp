@@ -65,10 +65,12 @@ Value middle_of(const Sorted& a, const Sorted& b, const Sorted& c) {
   return middle_of(low, high, middle_of(a[1], b[1], c[1]));
 }
 
+/// Its choice is the first of the input's channels that it takes.
 Pixel median_formula(Scope& scope) {
   const graph::Reach reach = scope.reach();
   const Type type = scope.format().type;
-  return per_channel(scope.format().channels, [&](int c) {
+  return per_channel(scope.format().channels, [&](int own) {
+    const int c = choices_of<u8>(scope) + own;
     const auto row = [&](int dy) {
       return merged_range(-reach.left, reach.right,
                           [&](int dx) { return Sorted{sort_key(scope.tap(c, dx, dy), type)}; });
@@ -81,6 +83,22 @@ Pixel median_formula(Scope& scope) {
     const Sorted all = merged(earlier, row(reach.below));
     return from_sort_key(all[all.size() / 2], type);
   });
+}
+
+/// With a kernel for each channel, if their networks together would not fit in a GPU's registers.
+AnyExpr sorted_median(const AnyExpr& input, const Arguments& arguments, const Window& window, bool apart) {
+  const auto median_from = [&](int channel) {
+    Draft draft = draft_window(arguments.step(), input, window, median_formula);
+    if (apart) draft.set_channels(1, Order::unnamed);
+    return finish_window(draft, arguments, static_cast<u8>(channel));
+  };
+  if (!apart) return median_from(0);
+  Draft joined({}, Kind::map, median_from(0), [](Scope& scope) {
+    return per_channel(scope.format().channels, [&](int c) { return scope.read(c)[0]; });
+  });
+  for (int c = 1; c < input.shape().channels; ++c) joined.add_input(median_from(c));
+  joined.node.shape = input.shape();
+  return joined.finish();
 }
 
 // A large median is found a bit at a time: each round counts the window's keys below a trial value. The state is the
@@ -131,18 +149,17 @@ Pixel found_median(Scope& scope) {
 }
 
 AnyExpr median(const AnyExpr& input, const Arguments& arguments) {
-  constexpr i64 max_unrolled_words = 100;
+  constexpr i64 max_sorted_area = 49;
   const Window window = window_of(input, arguments);
   const Size size = window.size;
   const Shape& shape = input.shape();
   const i64 area = window.area();
-  const bool has_bytes = size_of(shape.type) == 1;
-  if (is_unrolled(size) && area <= 49 &&
-      area * shape.channels * ir::size_of(ir::carrier_of(shape.type)) / 4 <= max_unrolled_words) {
-    Draft draft = draft_window(arguments.step(), input, window, median_formula);
-    return finish_window(draft, arguments);
+  if (is_unrolled(size) && area <= max_sorted_area) {
+    const i64 words = shape.channels * ir::size_of(ir::carrier_of(shape.type)) / 4;
+    // The rows that a network holds grow a little faster than its area.
+    return sorted_median(input, arguments, window, shape.channels > 1 && area * words > (area > 36 ? 49 : 100));
   }
-  if (has_bytes) {
+  if (size_of(shape.type) == 1) {
     graph::Node node = opaque_filter(arguments.step(), input, window, stored_outside(input, arguments));
     node.algorithm = "byte_median";
     node.options.set(arguments.choice<Border>("border"));

@@ -149,7 +149,12 @@ Pixel final_best(Scope& scope) {
 bool unrolls(const StructuringElement& element, const Shape& input) {
   if (element.is_flat_rectangle()) return !prefers_sliding(input, element.window.size);
   const int words = (element.mask ? 1 : 0) + (element.weights.empty() ? 0 : ir::size_of(ir::real_of(input.type)) / 4);
-  return is_unrolled(element.window.size) && element.window.area() * words <= max_weight_words;
+  const Size size = element.window.size;
+  const i64 stored = element.window.area() * words;
+  // A mask's tests take registers too, so less is left for the pixels.
+  constexpr i64 max_masked_words = 230;
+  const i64 held = (size.width + size.height) * input.channels * ir::size_of(ir::carrier_of(input.type)) / 4;
+  return is_unrolled(size) && stored <= max_weight_words && (!element.mask || stored + 2 * held <= max_masked_words);
 }
 
 AnyExpr mask_array(const StructuringElement& element) {
