@@ -102,8 +102,12 @@ class Chainer {
     const ir::Scalar from = program_[first].type;
     if (instruction.op == Op::cast && from != instruction.type &&
         std::max(size_of(from), size_of(instruction.type)) > 4) {
-      if (size_of(from) != 4 || is_real(from) != is_real(instruction.type) || !code_.is_wide(first)) return link;
-      return {kernels_.find_load(Source::words, instruction.type), {}, {{{first}}}, link.result};
+      const bool is_whole = !is_real(from) && is_real(instruction.type);
+      if (size_of(from) != 4 || (is_real(from) && !is_real(instruction.type)) || !code_.is_wide(first)) return link;
+      return {kernels_.find_load(is_whole ? Source::whole_words : Source::words, instruction.type),
+              {},
+              {{{first}}},
+              link.result};
     }
     if (instruction.op == Op::cast && size_of(from) > size_of(instruction.type)) {
       link.kernel = kernels_.find_narrowing(from, instruction.type);

@@ -25,6 +25,8 @@ enum class Source : std::uint8_t {
   unsigned_shorts,
   /// An i32 or an f32, for an i64 or an f64.
   words,
+  /// An i32, for an f64.
+  whole_words,
 };
 
 struct Place {

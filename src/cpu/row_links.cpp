@@ -96,8 +96,8 @@ auto reader(const Position& at, const Place& place) {
     return [number = *static_cast<const T*>(at.rows[place.value])](Bits, int) { return Set(tag<T>, number); };
   } else if constexpr (source == Source::row) {
     return [row = at.of<T>(place)](Bits, int k) { return LoadU(tag<T>, row + k * lanes_of<T>); };
-  } else if constexpr (source == Source::words) {
-    using Word = std::conditional_t<std::is_same_v<T, f64>, f32, i32>;
+  } else if constexpr (source == Source::words || source == Source::whole_words) {
+    using Word = std::conditional_t<std::is_same_v<T, f64> && source == Source::words, f32, i32>;
     return [row = at.of<Word>(place)](Bits, int k) {
       return PromoteTo(tag<T>, LoadU(hn::Rebind<Word, hn::ScalableTag<T>>(), row + k * lanes_of<T>));
     };
@@ -336,11 +336,15 @@ struct Finder {
   }
 
   /// For 64-bit values, which are mostly totals and their terms.
-  Link::Kernel total(Op op) const {
+  Link::Kernel total(const ir::Program& program, const ir::Instruction& instruction) const {
+    const Op op = instruction.op;
     if (op == Op::add) return symmetric([](V a, V b) { return a + b; });
     if constexpr (std::is_same_v<T, f64>) {
       if (op == Op::multiply && others[0] == Source::held) return unary([](V a) { return a * a; });
       if (op == Op::multiply) return symmetric([](V a, V b) { return a * b; });
+      if (op == Op::divide) return binary([](V a, V b) { return a / b; });
+      if (op == Op::min && orders_plainly(program, instruction)) return binary([](V a, V b) { return Min(a, b); });
+      if (op == Op::max && orders_plainly(program, instruction)) return binary([](V a, V b) { return Max(a, b); });
     }
     return op == Op::subtract ? binary([](V a, V b) { return a - b; }) : nullptr;
   }
@@ -439,8 +443,8 @@ struct Finder {
 Link::Kernel find_arithmetic(const ir::Program& program, ir::Id id, int held, std::array<Source, 2> others) {
   const ir::Instruction& instruction = program[id];
   const Scalar type = program[instruction.args[0]].type;
-  if (instruction.type == Scalar::f64) return Finder<f64>{held, others}.total(instruction.op);
-  if (instruction.type == Scalar::i64) return Finder<i64>{held, others}.total(instruction.op);
+  if (instruction.type == Scalar::f64) return Finder<f64>{held, others}.total(program, instruction);
+  if (instruction.type == Scalar::i64) return Finder<i64>{held, others}.total(program, instruction);
   if (ir::size_of(type) > 4) return nullptr;
   if (type == Scalar::f32) return Finder<f32>{held, others}.real(program, instruction);
   if (type == Scalar::u8) return Finder<u8>{held, others}.integer(instruction);
@@ -489,6 +493,7 @@ Link::Kernel load_as(Source source) {
 }
 
 Link::Kernel find_load(Source source, Scalar type) {
+  if (source == Source::whole_words) return kernel<f64, Load<f64, Source::whole_words>>();
   if (source == Source::words)
     return type == Scalar::f64 ? kernel<f64, Load<f64, Source::words>>() : kernel<i64, Load<i64, Source::words>>();
   if (ir::size_of(type) == 8) return kernel<i64, Load<i64, Source::number>>();
@@ -523,6 +528,7 @@ Link::Kernel find_ordering(Op op, Scalar type) {
           : type == Scalar::i16 ? order_as<i16>
           : type == Scalar::u16 ? order_as<u16>
           : type == Scalar::f32 ? order_as<f32>
+          : type == Scalar::f64 ? order_as<f64>
                                 : order_as<i32>)(op);
 }
 
