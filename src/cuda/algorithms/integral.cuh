@@ -2,14 +2,9 @@
 // first rows of the output, so no scratch is needed. The definitions also give `runs`, the rows that are in flight, and
 // `max_band_rows`.
 
-/// The first band is the short one, so that the others have room for their sums.
-struct Bands {
-  int rows;
-  int count;
-  int height;
-
-  INLINE int top(int band) const { return not_negative(height - (count - band) * rows); }
-};
+INLINE int top_of(const Bands& bands, int band) {
+  return not_negative(bands.height - (bands.count - band) * bands.rows);
+}
 
 /// The place of one column's and one channel's sum. A sum that is wider than an element goes on in the rows below.
 struct Parked {
@@ -42,8 +37,8 @@ extern "C" __global__ void __launch_bounds__(threads)
     park_band_sums(BufferArgument input, BufferArgument output, Bands bands, int items) {
   Band band;
   if (!find_band(band, input.width, bands.count - 1, items)) return;
-  const int bottom = bands.top(band.index + 1);
-  const ColumnSums sums = sums_of_rows(input, band, bands.top(band.index), bottom);
+  const int bottom = top_of(bands, band.index + 1);
+  const ColumnSums sums = sums_of_rows(input, band, top_of(bands, band.index), bottom);
   UNROLLED(i, pixels) UNROLLED(c, channels) {
     if (band.x + i < input.width)
       Parked(output, band.item, bottom, (band.x + i) * channels + c).put(sums.pixel[i].channel[c]);
@@ -59,7 +54,7 @@ extern "C" __global__ void __launch_bounds__(threads)
   __shared__ Sum of_warps[threads / warp_lanes][warp_lanes];
   const i64 element = static_cast<i64>(blockIdx.x % blocks_across) * warp_lanes + threadIdx.x;
   const auto place = [&, item = blockIdx.x / blocks_across](int band) {
-    return Parked(output, item, bands.top(band), element);
+    return Parked(output, item, top_of(bands, band), element);
   };
   const int count = element < elements ? bands.count : 0;
   Sum carry = 0;
@@ -99,8 +94,8 @@ extern "C" __global__ void __launch_bounds__(threads, 1)
   Sums* carries = of_warps[runs];
   const int warps = blockDim.x / warp_lanes;
   Band band{static_cast<int>(blockIdx.x / bands.count), static_cast<int>(blockIdx.x % bands.count), 0};
-  const int top = bands.top(band.index);
-  const int bottom = bands.top(band.index + 1);
+  const int top = top_of(bands, band.index);
+  const int bottom = top_of(bands, band.index + 1);
   zero_top_and_left(output, band.item, top, bottom);
 
 #pragma unroll 1

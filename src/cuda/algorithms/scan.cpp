@@ -9,7 +9,9 @@
 #include "base/math.hpp"
 #include "base/shape.hpp"
 #include "cuda/algorithm.hpp"
+#include "cuda/kernels/integral_bands.hpp"
 #include "texts/integral.hpp"
+#include "texts/integral_bands.hpp"
 #include "texts/scan_columns.hpp"
 #include "texts/scan_rows.hpp"
 #include "texts/scan_runs.hpp"
@@ -59,7 +61,7 @@ bool is_aligned(const BufferArgument& buffer, i64 first_byte, int pixel_bytes) {
 const std::string shared_text = std::string(texts::scan_spec) + texts::scan_runs;
 const std::string rows_text = shared_text + texts::scan_rows;
 const std::string columns_text = shared_text + texts::scan_columns;
-const std::string integral_text = columns_text + texts::integral;
+const std::string integral_text = columns_text + texts::integral_bands + texts::integral;
 
 /// Only the named kernel is compiled. `runs` is how many a thread holds at once. An integral's results start `skipped`
 /// pixels into their rows.
@@ -142,13 +144,6 @@ void scan_columns(const Scan& scan, Launcher& launcher) {
   launcher.launch(entry_for(scan, columns_text, "scan_bands", scan.runs(384)),
                   grid_of_bands(scan, table.height, launcher), scan.input, scan.output, table, band_rows, scan.items);
 }
-
-/// As in integral.cuh.
-struct Bands {
-  int rows;
-  int count;
-  int height;
-};
 
 /// As many as fill whole waves of `resident` blocks.
 Bands bands_for(const Scan& scan, i64 resident) {

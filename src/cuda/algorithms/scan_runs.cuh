@@ -84,7 +84,7 @@ struct Terms {
 template <class T>
 struct ResultsOf {
   static constexpr int bytes = pixels * channels * sizeof(T);
-  static constexpr bool exchanges = sizeof(T) <= 8 && bytes <= 64 && (bytes > 16 || !aligned_stores);
+  static constexpr bool exchanges = sizeof(T) <= 8 && threads * bytes <= 32 << 10 && (bytes > 16 || !aligned_stores);
   decltype(run_of<T, aligned_stores>()) run;
 
   INLINE void put(int i, const Sums& sums) {
