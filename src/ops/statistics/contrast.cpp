@@ -39,16 +39,6 @@ AnyExpr auto_contrast(const AnyExpr& input, const Arguments& arguments) {
   return draft.finish();
 }
 
-/// A bin for each value of the type, in a row per channel.
-AnyExpr counts_of_levels(const AnyExpr& input, const Arguments& arguments) {
-  const Type type = input.shape().type;
-  if (!is_small_integer(type)) fail("expected 8- or 16-bit integers, got {}; convert first", to_string(input.shape()));
-  return input | AnyChain("histogram", {{"bins", highest_of(type) - lowest_of(type) + 1},
-                                        {"low", lowest_of(type)},
-                                        {"high", highest_of(type) + 1},
-                                        {"mask", arguments["mask"]}});
-}
-
 Value last_of_row(Scope& scope, int input, const Value& row) {
   return scope.read(input, scope.width(input) - 1, row)[0];
 }

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/element.hpp"
+#include "ir/functions.hpp"
 #include "ops/families.hpp"
 #include "ops/statistics/lookup.hpp"
 #include "ops/statistics/reduction.hpp"
@@ -30,7 +31,7 @@ Value precise_bin(Scope& scope, const Value& element) {
   return cast(select(inside, min(bin, number(bins_slot) - 1), -1), Scalar::i32);
 }
 
-enum class Binning : std::uint8_t { coarse, precise, search, table };
+enum class Binning : std::uint8_t { coarse, precise, search };
 
 struct HistogramSpec {
   Binning binning;
@@ -41,9 +42,9 @@ struct HistogramSpec {
 };
 
 /// Input 1 holds the edges: one row, or a row per channel.
-Value searched_bin(Scope& scope, const Value& value, const Value& channel) {
+Value searched_bin(Scope& scope, const Value& value, int channel) {
   const Scalar common = ir::carrier_of(scope.format(1).type) == value.type() ? value.type() : Scalar::f64;
-  const Value row = fold(channel, scope.height(1));
+  const Value row = fold(scope.constant(Scalar::i32, channel), scope.height(1));
   return entries_up_to(scope, 1, row, cast(value, common), scope.options<HistogramSpec>().turns) - 1;
 }
 
@@ -51,8 +52,7 @@ Value bin_of(Scope& scope, const Value& value, int channel) {
   switch (scope.options<HistogramSpec>().binning) {
     case Binning::coarse: return coarse_bin(scope, value);
     case Binning::precise: return precise_bin(scope, value);
-    case Binning::search: return searched_bin(scope, value, scope.constant(Scalar::i32, channel));
-    default: return scope.read(1, cast(value - lowest_of(scope.format(0).type), Scalar::i32), channel)[0];
+    default: return searched_bin(scope, value, channel);
   }
 }
 
@@ -109,15 +109,21 @@ AnyExpr edges_of(const Shape& input, const Arguments& arguments) {
   return graph::make_expr(std::make_shared<const graph::Table>(narrow ? Type::f32 : Type::f64, size, edges));
 }
 
-/// The bin of each byte, in a row per channel. Looking it up is much quicker than a search.
-AnyExpr bins_of_bytes(const AnyExpr& input, const AnyExpr& edges, u8 turns) {
-  Draft draft = draft_lookup_table(input, [](Scope& scope) {
-    return Pixel{searched_bin(scope, cast(scope.x(), Scalar::f32) + lowest_of(scope.format(0).type), scope.y())};
-  });
+/// A bin of bytes is a range of levels, and counting those is much quicker than a search for each pixel.
+AnyExpr bins_of_bytes(const AnyExpr& input, const AnyExpr& edges, const Arguments& arguments) {
+  Draft draft(arguments.step(), Kind::map, counts_of_levels(input, arguments) | AnyChain("running_sum"),
+              [](Scope& scope) {
+                const auto below = [&](const Value& edge) {
+                  const Value value = in_f64(scope.read(1, edge, fold(scope.y(), scope.height(1)))[0]);
+                  const Value levels = cast(clamp(ir::ceil(value) - scope.number(0, Scalar::f64), 0, 256), Scalar::i32);
+                  return select(levels > 0, scope.read(0, clamp(levels - 1, 0, 255), scope.y())[0], 0);
+                };
+                return Pixel{max(below(scope.x() + 1) - below(scope.x()), 0)};
+              });
   draft.add_input(edges);
-  draft.node.shape = {
-      {.type = Type::i32, .batched = edges.shape().batched}, 256, input.shape().channels, edges.shape().items};
-  return draft.finish(HistogramSpec{Binning::search, turns});
+  draft.add_number(lowest_of(input.shape().type));
+  draft.resize({edges.shape().width - 1, input.shape().channels});
+  return draft.finish();
 }
 
 AnyExpr histogram_edges(const AnyExpr& input, const Arguments& arguments) {
@@ -128,12 +134,10 @@ AnyExpr histogram_edges(const AnyExpr& input, const Arguments& arguments) {
       (shape.height != 1 && shape.height != input.shape().channels)) {
     fail("expected 2 to {} edges, in one row or a row per channel, got {}", max_bins + 1, to_string(shape));
   }
-  const u8 turns = search_turns(shape.width);
-  const bool bytes = size_of(input.shape().type) == 1;
+  if (size_of(input.shape().type) == 1) return bins_of_bytes(input, edges, arguments);
   Draft draft(arguments.step(), Kind::histogram, input, bins_formula);
-  draft.add_input(bytes ? bins_of_bytes(input, edges, turns) : edges);
-  return finish(draft, arguments, shape.width - 1,
-                bytes ? HistogramSpec{Binning::table} : HistogramSpec{Binning::search, turns});
+  draft.add_input(edges);
+  return finish(draft, arguments, shape.width - 1, {Binning::search, search_turns(shape.width)});
 }
 
 std::vector<Descriptor> steps() {

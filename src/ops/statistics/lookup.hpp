@@ -3,7 +3,9 @@
 
 #include <bit>
 
+#include "base/element.hpp"
 #include "ops/draft.hpp"
+#include "ops/statistics/terms.hpp"
 
 namespace onepass::ops {
 
@@ -12,6 +14,16 @@ inline Draft draft_lookup_table(const AnyExpr& input, graph::Formula formula) {
   Draft draft({}, Kind::loop, input, formula);
   draft.node.before = draft.node.body = [](Scope& scope) { return Pixel{scope.constant(Scalar::i32, 0)}; };
   return draft;
+}
+
+/// A bin for each value of the type, in a row per channel.
+inline AnyExpr counts_of_levels(const AnyExpr& input, const Arguments& arguments) {
+  const Type type = input.shape().type;
+  if (!is_small_integer(type)) fail("expected 8- or 16-bit integers, got {}; convert first", to_string(input.shape()));
+  return input | AnyChain("histogram", {{"bins", highest_of(type) - lowest_of(type) + 1},
+                                        {"low", lowest_of(type)},
+                                        {"high", highest_of(type) + 1},
+                                        {"mask", arguments["mask"]}});
 }
 
 inline u8 search_turns(i64 length) { return static_cast<u8>(std::bit_width(static_cast<std::uint64_t>(length))); }

@@ -78,13 +78,25 @@ Pixel relative_errors(Totals& totals) {
   const Pixel errors = magnitudes(differences(totals));
   const Pixel a = magnitudes(totals.read(0));
   const Pixel b = magnitudes(totals.read(1));
-  return per_channel(std::ssize(errors), [&](int c) { return relative_to(errors[c], max(a[c], b[c])); });
+  // A whole magnitude below 1 is 0, and then so is the error.
+  const bool whole = is_small_integer(totals.type()) && !totals.format().complex;
+  return per_channel(std::ssize(errors), [&](int c) {
+    return whole ? errors[c] / max(max(a[c], b[c]), 1) : relative_to(errors[c], max(a[c], b[c]));
+  });
+}
+
+/// The f32 ratio of two bytes is a multiple of 2^-31. As two small whole numbers it adds up quicker than in f64.
+Value sum_of_byte_ratios(Totals& totals, const Value& ratio) {
+  const Value high = round(assume(ratio * 0x1p15, 0, 0x1p16));
+  const Value low = assume(fma(high, -0x1p16, ratio * 0x1p31), -0x1p15, 0x1p15);
+  return in_f64(totals.exact_sum(high)) * 0x1p-15 + in_f64(totals.exact_sum(low)) * 0x1p-31;
 }
 
 Pixel mean_errors(Totals& totals) {
   if (!totals.spec().flag) return averaged(totals, norms_of(totals, differences(totals), NormKind::l1));
   Pixel errors = relative_errors(totals);
-  for (Value& error : errors) error = totals.real_sum(error);
+  const bool bytes = size_of(totals.type()) == 1 && !totals.format().complex;
+  for (Value& error : errors) error = bytes ? sum_of_byte_ratios(totals, error) : totals.real_sum(error);
   return averaged(totals, errors);
 }
 

@@ -5,7 +5,7 @@
 
 #include "ir/functions.hpp"
 #include "ops/families.hpp"
-#include "ops/operands.hpp"
+#include "ops/filter/window.hpp"
 #include "ops/statistics/peak.hpp"
 #include "ops/statistics/reduction.hpp"
 
@@ -16,6 +16,7 @@ constexpr i64 window_side = 11;
 constexpr double window_sigma = 1.5;
 constexpr std::size_t max_scales = 8;
 constexpr i64 shrunk_side = 256;
+constexpr i64 max_unrolled_block = 8;
 
 /// One channel's sum and difference, in units of the peak.
 AnyExpr sum_and_difference(const AnyExpr& input, const AnyExpr& other, int channel, double peak) {
@@ -139,6 +140,33 @@ AnyExpr ssim(const AnyExpr& input, const Arguments& arguments) {
   return similarity(arguments.step(), compared(input, arguments), {});
 }
 
+/// The means of small blocks. A block's row is unrolled, so that its loads are one.
+AnyExpr small_block_means(const AnyExpr& image, i64 side) {
+  const auto zeros = [](Scope& scope) {
+    return per_channel(scope.format().channels,
+                       [&](int) { return scope.constant(ir::carrier_of(scope.format().type), 0); });
+  };
+  const auto add_row = [](Scope& scope) {
+    const int length = scope.options<int>();
+    const Scalar real = ir::carrier_of(scope.format().type);
+    return per_channel(scope.format().channels, [&](int c) {
+      Value sum = scope.state(c, real);
+      for (int k = 0; k < length; ++k)
+        sum = sum + cast(scope.read(0, scope.x() * length + k, scope.y() * length + scope.inner_counter())[c], real);
+      return sum;
+    });
+  };
+  const auto means = [](Scope& scope) {
+    const Number area = scope.options<int>() * scope.options<int>();
+    return per_channel(scope.format().channels,
+                       [&](int c) { return scope.state(c, ir::carrier_of(scope.format().type)) * (1 / area); });
+  };
+  Draft draft = draft_loop({}, image, Size{side, 1}, zeros, add_row, means);
+  draft.node.shape.type = real_type(image.shape().type);
+  draft.resize({image.shape().width / side, image.shape().height / side});
+  return draft.finish(static_cast<int>(side));
+}
+
 AnyExpr shrunk_ssim(const AnyExpr& input, const Arguments& arguments) {
   Compared images = compared(input, arguments);
   const Size size = input.shape().size();
@@ -151,7 +179,9 @@ AnyExpr shrunk_ssim(const AnyExpr& input, const Arguments& arguments) {
   };
   if (block > 1) {
     for (AnyExpr* image : {&images.input, &images.other})
-      *image = shrunk(converted(*image, real_type(input.shape().type)), Interpolation::area);
+      *image = block <= max_unrolled_block
+                   ? small_block_means(*image, block)
+                   : shrunk(converted(*image, real_type(input.shape().type)), Interpolation::area);
     if (images.mask) images.mask = shrunk(images.mask, Interpolation::nearest);
   }
   return similarity(arguments.step(), images, {});
