@@ -15,22 +15,25 @@ struct Rings {
 };
 
 /// Measured from the first value, so that a large mean does not swamp a small deviation.
-struct RingTotals {
+struct alignas(16) RingTotals {
   double count = 0;
   double shift = 0;
   double sum = 0;
   double squares = 0;
 
-  constexpr void add(double value) {
-    if (count == 0 && value - value == 0) shift = value;
-    count += 1;
-    sum += value - shift;
-    squares += (value - shift) * (value - shift);
+  /// It has no branch, so a GPU can overlap several.
+  constexpr void add(double value, bool counts = true) {
+    shift = count == 0 && counts && value - value == 0 ? value : shift;
+    const double offset = counts ? value - shift : 0;
+    count += counts ? 1 : 0;
+    sum += offset;
+    squares += offset * offset;
   }
 
   constexpr void merge(const RingTotals& other) {
+    if (other.count == 0) return;
     if (count == 0) shift = other.shift;
-    const double offset = other.count == 0 ? 0 : other.shift - shift;
+    const double offset = other.shift - shift;
     count += other.count;
     squares += other.squares + offset * (2 * other.sum + other.count * offset);
     sum += other.sum + other.count * offset;
@@ -43,8 +46,10 @@ struct RingTotals {
   }
 };
 
-/// The rows are totalled in bands of this many, which are then merged in order.
+/// The rows are totalled in bands of this many. Then each group of bands is merged in order, and last the groups.
 constexpr int ring_band_rows(int height) { return height <= 2048 ? 16 : (height + 127) / 128; }
+constexpr int ring_group_bands = 8;
+constexpr int max_ring_groups = 128 / ring_group_bands;
 
 /// The columns from `first` to before `end`.
 struct Columns {
@@ -52,11 +57,15 @@ struct Columns {
   int end;
 };
 
+constexpr double reach_squared(const Rings& rings, double radius, double dy) {
+  return rings.by_radius * radius * radius - rings.by_row * dy * dy;
+}
+
 /// The columns of row `y` that are nearer than `radius`.
 template <class Root>
 constexpr Columns columns_within(const Rings& rings, double radius, int y, int width, const Root& root) {
   const double dy = y - rings.y;
-  const double squared = rings.by_radius * radius * radius - rings.by_row * dy * dy;
+  const double squared = reach_squared(rings, radius, dy);
   if (!(radius > 0 && squared > 0)) return {0, 0};
   const double reach = root(squared);
   const double middle = rings.x + rings.slant * dy;
@@ -67,14 +76,23 @@ constexpr Columns columns_within(const Rings& rings, double radius, int y, int w
   return {first, last < width && last < right ? last + 1 : last};
 }
 
-/// Calls `visit(x)` for each column of row `y` whose distance rounds to `ring`.
-template <class Root, class Visit>
-constexpr void visit_ring(const Rings& rings, int ring, int y, int width, const Root& root, const Visit& visit) {
+/// The columns of a row whose distance rounds to one ring: `count` of them, to both sides of a hole.
+struct alignas(16) RingRow {
+  int first;
+  int count;
+  int hole;
+  int skipped;
+
+  constexpr int column(int index) const { return first + index + (first + index < hole ? 0 : skipped); }
+};
+
+template <class Root>
+constexpr RingRow ring_row(const Rings& rings, int ring, int y, int width, const Root& root) {
   const Columns outer = columns_within(rings, ring + 0.5, y, width, root);
-  if (outer.first >= outer.end) return;
+  if (outer.first >= outer.end) return {};
   const Columns hole = columns_within(rings, ring - 0.5, y, width, root);
   const int skipped = hole.first < hole.end ? hole.end - hole.first : 0;
-  for (int x = outer.first; x < outer.end - skipped; ++x) visit(x < hole.first ? x : x + skipped);
+  return {outer.first, outer.end - outer.first - skipped, hole.first, skipped};
 }
 
 }  // namespace onepass::algorithms

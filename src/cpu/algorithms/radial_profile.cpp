@@ -26,20 +26,28 @@ RingTotals totals_of_ring(const plan::Call& call, int ring, i64 item, int channe
   const auto height = static_cast<int>(input.shape.height);
   const int band_rows = algorithms::ring_band_rows(height);
   const auto root = [](double squared) { return std::sqrt(squared); };
-  RingTotals totals;
-  for (int top = 0; top < height; top += band_rows) {
-    RingTotals band;
-    for (int y = top; y < std::min(top + band_rows, height); ++y) {
-      visit_ring(rings, ring, y, static_cast<int>(input.shape.width), root, [&](int x) {
-        if (call.inputs.size() > 1 && element<u8>(call.inputs[1], x, y, item, 0) == 0) return;
-        if constexpr (is_half<T>) {
-          band.add(widen(element<T>(input, x, y, item, channel)));
-        } else {
-          band.add(static_cast<double>(element<T>(input, x, y, item, channel)));
-        }
-      });
+  const auto add_row = [&](RingTotals& band, int y) {
+    const algorithms::RingRow row = ring_row(rings, ring, y, static_cast<int>(input.shape.width), root);
+    for (int index = 0; index < row.count; ++index) {
+      const int x = row.column(index);
+      if (call.inputs.size() > 1 && element<u8>(call.inputs[1], x, y, item, 0) == 0) continue;
+      if constexpr (is_half<T>) {
+        band.add(widen(element<T>(input, x, y, item, channel)));
+      } else {
+        band.add(static_cast<double>(element<T>(input, x, y, item, channel)));
+      }
     }
-    totals.merge(band);
+  };
+  const int group_rows = algorithms::ring_group_bands * band_rows;
+  RingTotals totals;
+  for (int first = 0; first < height; first += group_rows) {
+    RingTotals group;
+    for (int top = first; top < std::min(first + group_rows, height); top += band_rows) {
+      RingTotals band;
+      for (int y = top; y < std::min(top + band_rows, height); ++y) add_row(band, y);
+      group.merge(band);
+    }
+    totals.merge(group);
   }
   return totals;
 }
