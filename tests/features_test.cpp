@@ -33,9 +33,16 @@ Number plain_score(const Host& image, const Host& pattern, i64 left, i64 top, in
                            sum([&](Number, Number b) { return (b - own_mean) * (b - own_mean); }));
 }
 
-TEST_P(FeatureSteps, MatchesEqualTheirSums) {
+std::string match_steps(int measure, int mode, bool normalize) {
   constexpr std::array measures{"squared_difference", "correlation", "coefficient"};
   constexpr std::array modes{"valid", "same", "full"};
+  return fmt::format("match_template template=@part measure={} mode={} normalize={}", measures[measure], modes[mode],
+                     normalize);
+}
+
+i64 overhang(i64 side, int mode) { return std::array{i64{0}, side / 2, side - 1}[mode]; }
+
+TEST_P(FeatureSteps, MatchesEqualTheirSums) {
   int turn = 0;
   for (const Host& image : hosts_of_all_types({37, 22})) {
     for (const Size size : {Size{4, 11}, Size{15, 10}}) {
@@ -43,17 +50,84 @@ TEST_P(FeatureSteps, MatchesEqualTheirSums) {
       const int measure = turn % 3;
       const int mode = turn / 3 % 3;
       const bool normalize = turn++ % 5 < 3;
-      const std::string steps = fmt::format("match_template template=@part measure={} mode={} normalize={}",
-                                            measures[measure], modes[mode], normalize);
+      const std::string steps = match_steps(measure, mode, normalize);
       const Host scores = apply(image, steps, {{"part", pattern}});
       ASSERT_EQ(scores.shape.size(), (Size{37 + (mode - 1) * (size.width - 1), 22 + (mode - 1) * (size.height - 1)}));
-      const auto overhang = [&](i64 side) { return std::array{i64{0}, side / 2, side - 1}[mode]; };
       const Host expected = make_host(scores.shape, [&](i64 x, i64 y, int c) {
-        return plain_score(image, pattern, x - overhang(size.width), y - overhang(size.height), c,
+        return plain_score(image, pattern, x - overhang(size.width, mode), y - overhang(size.height, mode), c,
                            static_cast<Similarity>(measure), normalize);
       });
       EXPECT_TRUE(close_to(scores, expected)) << steps << " of " << to_string(image.shape);
     }
+  }
+}
+
+TEST_P(FeatureSteps, BytesMatchAtEveryWidthAndAlignment) {
+  constexpr std::array<Size, 12> sizes{
+      {{1, 1}, {2, 9}, {15, 8}, {16, 16}, {17, 3}, {18, 25}, {33, 2}, {34, 17}, {50, 1}, {1, 40}, {83, 7}, {31, 33}}};
+  int turn = 0;
+  for (const Size size : sizes) {
+    for (int mode = 0; mode < 3; ++mode, ++turn) {
+      const int channels = turn % 7 < 5 ? 1 : turn % 7 - 2;
+      const Host image = random_host(image_shape(Type::u8, channels, {turn % 5 < 3 ? 260 : 141, 43}));
+      const Host pattern = random_host(image_shape(Type::u8, channels, size), 50);
+      const int measure = (turn + turn / 3) % 3;
+      const bool normalize = turn % 4 != 3 && size.width * size.height > 1;
+      const std::string steps = match_steps(measure, mode, normalize);
+      const Host scores = apply(image, steps, {{"part", pattern}});
+      const Host some = make_host(image_shape(Type::f32, channels, {scores.shape.width, 1}),
+                                  [&](i64 x, i64, int c) { return scores.at(x, x % scores.shape.height, c); });
+      const Host expected = make_host(some.shape, [&](i64 x, i64, int c) {
+        const Number score = plain_score(image, pattern, x - overhang(size.width, mode),
+                                         x % scores.shape.height - overhang(size.height, mode), c,
+                                         static_cast<Similarity>(measure), normalize);
+        return std::isnan(score) ? 0 : score;
+      });
+      EXPECT_TRUE(close_to(some, expected)) << steps << " with " << to_string(pattern.shape);
+    }
+  }
+}
+
+TEST_P(FeatureSteps, SumsOfBrightBytesStayExactAround32Bits) {
+  for (const i64 side : {257, 258}) {
+    const auto bright = [](i64 x, i64 y, int) { return x == 5 && y == 7 ? 254 : 255; };
+    const Host image = make_host(image_shape(Type::u8, 1, {side + 1, side}), bright);
+    const Operands part{{"part", make_host(image_shape(Type::u8, 1, {side, side}), bright)}};
+    EXPECT_THAT(apply(image, match_steps(0, 0, false), part).values, ElementsAre(0, 2));
+    EXPECT_THAT(apply(image, match_steps(1, 0, false), part).values[0], static_cast<f32>(side * side * 65025 - 509));
+    EXPECT_THAT(apply(image, match_steps(2, 0, true), part).values,
+                ElementsAre(1, -1 / static_cast<f32>(side * side - 1)));
+  }
+}
+
+TEST_P(FeatureSteps, LongThinTemplatesFindThemselves) {
+  for (const auto& [type, size] : {std::pair{Type::u8, Size{512, 3}}, std::pair{Type::u8, Size{513, 3}},
+                                   std::pair{Type::f32, Size{1, 256}}, std::pair{Type::f64, Size{256, 1}}}) {
+    const Host image = random_host(image_shape(type, 1, {size.width + 40, size.height + 20}));
+    const Host part =
+        make_host(image_shape(type, 1, size), [&](i64 x, i64 y, int) { return image.at(x + 35, y + 17); });
+    const Host scores = apply(image, match_steps(2, 0, true), {{"part", part}});
+    EXPECT_NEAR(scores.at(35, 17), 1, 1e-12);
+    EXPECT_NEAR(scores.at(40, 20), plain_score(image, part, 40, 20, 0, Similarity::coefficient, true), 1e-7);
+  }
+}
+
+TEST_P(FeatureSteps, EachItemMayHaveItsOwnTemplate) {
+  const auto batch_of = [](Host first, const Host& second) {
+    first.shape.batched = true;
+    first.shape.items = 2;
+    std::ranges::copy(second.values, back_inserter(first.values));
+    return first;
+  };
+  for (const Type type : {Type::u8, Type::f32}) {
+    const auto some = [&](Size size, int seed) { return random_host(image_shape(type, 2, size), seed); };
+    const auto scores = [&](const Host& image, const Host& part) {
+      return apply(image, match_steps(2, 1, true), {{"part", part}});
+    };
+    const std::array images{some({40, 30}, 1), some({40, 30}, 2)};
+    const std::array templates{some({6, 5}, 3), some({6, 5}, 4)};
+    EXPECT_TRUE(same(scores(batch_of(images[0], images[1]), batch_of(templates[0], templates[1])),
+                     batch_of(scores(images[0], templates[0]), scores(images[1], templates[1]))));
   }
 }
 
@@ -89,6 +163,45 @@ TEST_P(FeatureSteps, HoughCountsEveryPixelAndKeepsTheStrongest) {
               ElementsAre(2500));
 }
 
+TEST_P(FeatureSteps, HoughLinesEqualASortedPlainCount) {
+  constexpr int angles = 25;
+  constexpr int origin = 200;
+  const Host points = speckles({150, 41}, 0.9);
+  std::vector<std::array<int, 2 * origin>> votes(angles + 2);
+  for (int angle = 0; angle < angles; ++angle) {
+    const double theta = angle * 7.25 * M_PI / 180;
+    for (i64 k = 0; k < std::ssize(points.values); ++k) {
+      const auto [y, x] = std::div(k, points.shape.width);
+      const f32 rho = static_cast<f32>(x) * static_cast<f32>(std::cos(theta)) +
+                      static_cast<f32>(y) * static_cast<f32>(std::sin(theta));
+      votes[angle + 1][origin + std::lrint(rho)] += points.values[k] != 0 ? 1 : 0;
+    }
+  }
+  std::vector<std::array<int, 3>> peaks;
+  for (int row = 1; row <= angles; ++row) {
+    for (int bin = 1; bin + 1 < 2 * origin; ++bin) {
+      const int own = votes[row][bin];
+      if (own > votes[row][bin - 1] && own >= votes[row][bin + 1] && own > votes[row - 1][bin] &&
+          own >= votes[row + 1][bin])
+        peaks.push_back({-own, row - 1, bin - origin});
+    }
+  }
+  std::ranges::sort(peaks);
+  ASSERT_GT(peaks.size(), 300);
+  for (const i64 capacity : {3, 300, 9000}) {
+    const std::vector<Host> found =
+        parts(points, fmt::format("hough_lines threshold=1 theta_step=7.25 capacity={}", capacity));
+    const i64 stored = std::min(capacity, std::ssize(peaks));
+    EXPECT_THAT(found[1].values, ElementsAre(std::ssize(peaks) - stored));
+    for (i64 k = 0; k < capacity; ++k) {
+      const auto [fewer, angle, rho] = k < stored ? peaks[k] : std::array{0, 0, 0};
+      ASSERT_THAT((std::array{found[3].at(k, 0), found[2].at(k, 0, 1), found[2].at(k, 0, 0)}),
+                  ElementsAre(-fewer, angle * 7.25, rho))
+          << k;
+    }
+  }
+}
+
 std::vector<Number> plain_cell(const Host& image, i64 left, i64 top, int side, int bins) {
   std::vector<Number> cell(bins);
   for (i64 y = std::max<i64>(top, 0); y < std::min(top + side, image.shape.height); ++y) {
@@ -108,19 +221,44 @@ std::vector<Number> plain_cell(const Host& image, i64 left, i64 top, int side, i
   return cell;
 }
 
-TEST_P(FeatureSteps, DescriptorsEqualAPlainLoop) {
-  const Host image = random_host(image_shape(Type::u8, 3, {41, 30}));
-  Host expected{image_shape(Type::f32, 1, {3L * 2 * 4 * 7, 3}), {}};
-  for (const auto& [left, top] : {std::array{3, 4}, std::array{-2, 20}, std::array{100, 0}}) {
-    for (int block = 0; block < 6; ++block) {
-      std::vector<Number> bins;
-      for (int k = 0; k < 4; ++k)
-        std::ranges::copy(plain_cell(image, left + 5 * (block % 3 + k % 2), top + 5 * (block / 3 + k / 2), 5, 7),
-                          back_inserter(bins));
-      const Number norm = std::sqrt(std::inner_product(bins.begin(), bins.end(), bins.begin(), 0.0L));
-      for (const Number bin : bins) expected.values.push_back(norm == 0 ? 0 : bin / norm);
+Host plain_descriptors(const Host& image, const std::vector<std::array<int, 2>>& corners, Size cells, int side,
+                       int block, int bins) {
+  const i64 across = cells.width - block + 1;
+  const i64 blocks = across * (cells.height - block + 1);
+  Host descriptors{image_shape(Type::f32, 1, {blocks * block * block * bins, std::ssize(corners)}), {}};
+  for (const auto& [left, top] : corners) {
+    for (i64 index = 0; index < blocks; ++index) {
+      std::vector<Number> all;
+      for (int k = 0; k < block * block; ++k) {
+        std::ranges::copy(plain_cell(image, left + side * (index % across + k % block),
+                                     top + side * (index / across + k / block), side, bins),
+                          back_inserter(all));
+      }
+      const Number norm = std::sqrt(std::inner_product(all.begin(), all.end(), all.begin(), 0.0L));
+      for (const Number bin : all) descriptors.values.push_back(norm == 0 ? 0 : bin / norm);
     }
   }
+  return descriptors;
+}
+
+TEST_P(FeatureSteps, DescriptorsOfAnyCellsBlocksAndBins) {
+  for (const auto& [type, side, block, bins] : {std::tuple{Type::u8, 1, 1, 2}, std::tuple{Type::f32, 3, 6, 9},
+                                                std::tuple{Type::i32, 20, 2, 360}, std::tuple{Type::u16, 8, 3, 17}}) {
+    const Host image = random_host(image_shape(type, block % 4 + 1, {47, 42}));
+    const std::string steps = fmt::format("hog cell={} block={} bins={} at=[[0,0],[-9,-5]]", side, block, bins);
+    // An error in a direction moves a share between two bins, in proportion to their number.
+    EXPECT_TRUE(close_to(apply(image, steps),
+                         plain_descriptors(image, {{0, 0}, {-9, -5}}, {47 / side, 42 / side}, side, block, bins),
+                         bins * 1e-7))
+        << steps;
+  }
+  const Host no_corners{image_shape(Type::i32, 1, {2, 0}), {}};
+  EXPECT_EQ(apply(speckles({16, 16}, 0.5), "hog at=@at", {{"at", no_corners}}).shape.size(), (Size{36, 0}));
+}
+
+TEST_P(FeatureSteps, DescriptorsEqualAPlainLoop) {
+  const Host image = random_host(image_shape(Type::u8, 3, {41, 30}));
+  const Host expected = plain_descriptors(image, {{3, 4}, {-2, 20}, {100, 0}}, {4, 3}, 5, 2, 7);
   const std::string steps = "hog window=[22,15] cell=5 bins=7 at=";
   EXPECT_TRUE(close_to(apply(image, steps + "[[3,4],[-2,20],[100,0]]"), expected));
   EXPECT_TRUE(close_to(

@@ -7,24 +7,23 @@
 
 namespace onepass::algorithms {
 
-// A GPU's neighbouring threads take neighbouring columns. A CPU takes them as the lanes of a vector.
-template <bool on_gpu>
-constexpr int direct_rows = on_gpu ? 8 : 4;
-template <bool on_gpu>
-constexpr int direct_columns = on_gpu ? 1 : 8;
+/// The template a column after another, in the type of the sums.
+template <class T, class Sum>
+struct ListWeights {
+  Plane<T> pattern;
+  Plane<Sum> weights;
 
-/// A block of scores, whose pixels slide down through registers.
-template <class T, class Score, class Sum, bool products_only, bool on_gpu>
-struct MatchDirectly {
-  static constexpr int rows = direct_rows<on_gpu>;
-  static constexpr int columns = direct_columns<on_gpu>;
+  void operator()(int x, int y, int item) const { weights(x * pattern.height + y, item) = pattern(x, y, item); }
+};
+
+/// The sums for a block of scores, whose pixels slide down through registers. A CPU takes the columns as the lanes of a
+/// vector. `read(across, down, row)` gives pixels, counted from the first window's corner.
+template <class T, class Sum, int rows, int columns>
+struct DirectSums {
   using Row = Sum[columns];
-  struct Block {
-    Row products[rows];
-    Row values[rows];
-    Row squares[rows];
-  };
-  Match<T, Score> match;
+  Row products[rows];
+  Row values[rows];
+  Row squares[rows];
 
   static Sum add_product(Sum sum, Sum a, Sum b) {
 #ifdef __CUDACC_RTC__
@@ -34,56 +33,63 @@ struct MatchDirectly {
     return sum + a * b;
   }
 
-  void operator()(int group, int band, int item) const {
-    const int x = group * columns;
-    const int y = band * rows;
-    const Plane<T>& image = match.image;
-    const int left = x - match.left;
-    const int top = y - match.top;
-    Block sums{};
-    if (image.contains(left, top) &&
-        image.contains(left + match.pattern.width + columns - 2, top + match.pattern.height + rows - 2)) {
-      const Plane<T> corner = image.from(left, top, item);
-      add_up(sums, item, [&](int across, int down, Row& row) {
-        if (on_gpu || corner.step != sizeof(T)) {
-          EACH_LANE(i, columns) row[i] = corner(across + i, down, 0);
-        } else {
-          EACH_LANE(i, columns) row[i] = (&corner(across, down, 0))[i];
+  /// For one column of the template.
+  template <class Read>
+  void add_products(int across, int height, const Sum* weights, const Read& read) {
+    Row pixels[rows];
+    UNROLLED(k, rows - 1) read(across, k, pixels[k]);
+    for (int first = 0; first < height; first += rows) {
+      UNROLLED(turn, rows) {
+        const int down = first + turn;
+        if (down >= height) break;
+        read(across, down + rows - 1, pixels[(turn + rows - 1) % rows]);
+        const Sum weight = weights[across * height + down];
+        UNROLLED(k, rows) EACH_LANE(i, columns) {
+          products[k][i] = add_product(products[k][i], pixels[(turn + k) % rows][i], weight);
         }
-      });
-    } else {
-      add_up(sums, item, [&](int across, int down, Row& row) {
-        EACH_LANE(i, columns) row[i] = match.pixel(x + across + i, y + down, item);
-      });
+      }
     }
-    UNROLLED(k, rows) EACH_LANE(i, columns) {
-      const Sums window{static_cast<f64>(sums.values[k][i]), static_cast<f64>(sums.squares[k][i])};
-      match.put(x + i, y + k, item, sums.products[k][i], window);
+  }
+
+  /// One row is added up once, for all the windows that hold it.
+  template <class Read>
+  void add_row(int down, int width, int height, const Read& read) {
+    Row row_values{};
+    Row row_squares{};
+    for (int across = 0; across < width; ++across) {
+      Row pixels;
+      read(across, down, pixels);
+      EACH_LANE(i, columns) {
+        row_values[i] += pixels[i];
+        row_squares[i] = add_product(row_squares[i], pixels[i], pixels[i]);
+      }
+    }
+    UNROLLED(k, rows) {
+      if (down < k || down >= k + height) continue;
+      EACH_LANE(i, columns) {
+        values[k][i] += row_values[i];
+        squares[k][i] += row_squares[i];
+      }
     }
   }
 
   template <class Read>
-  void add_up(Block& sums, int item, const Read& read) const {
-    const Plane<T> pattern = match.pattern.from(0, 0, item);
-    for (int across = 0; across < pattern.width; ++across) {
-      Row pixels[rows];
-      UNROLLED(k, rows - 1) read(across, k, pixels[k]);
-      for (int first = 0; first < pattern.height; first += rows) {
-        UNROLLED(turn, rows) {
-          const int down = first + turn;
-          if (down >= pattern.height) break;
-          read(across, down + rows - 1, pixels[(turn + rows - 1) % rows]);
-          const Sum weight = pattern(across, down, 0);
-          UNROLLED(k, rows) EACH_LANE(i, columns) {
-            const Sum pixel = pixels[(turn + k) % rows][i];
-            sums.products[k][i] = add_product(sums.products[k][i], pixel, weight);
-            if (products_only) continue;
-            sums.values[k][i] += pixel;
-            sums.squares[k][i] = add_product(sums.squares[k][i], pixel, pixel);
-          }
-        }
-      }
-    }
+  void add_up(int width, int height, const Sum* weights, Scoring scoring, const Read& read) {
+#ifdef __CUDACC_RTC__
+#pragma unroll 1
+#endif
+    for (int across = 0; across < width; ++across) add_products(across, height, weights, read);
+    if (!scoring.needs_windows()) return;
+#ifdef __CUDACC_RTC__
+#pragma unroll 1
+#endif
+    for (int down = 0; down < height + rows - 1; ++down) add_row(down, width, height, read);
+  }
+
+  template <class Score>
+  void put(const Match<T, Score>& match, int x, int y, int item) const {
+    UNROLLED(k, rows)
+    EACH_LANE(i, columns) match.put(x + i, y + k, item, products[k][i], {values[k][i], squares[k][i]});
   }
 };
 

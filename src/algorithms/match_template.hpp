@@ -17,15 +17,19 @@ enum MatchSlot {
   tile_height_slot
 };
 
-template <class T, class Score, class Sum, class Machine>
-void match_channels(Machine& machine) {
-  const int measure = machine.number(measure_slot);
-  const bool normalized = machine.number(normalize_slot) != 0;
-  const int layers = measure == match_coefficient ? 3 : measure == match_correlation && !normalized ? 1 : 2;
+template <class Machine>
+Scoring scoring_of(const Machine& machine) {
+  return {machine.number(measure_slot), machine.number(normalize_slot) != 0};
+}
+
+template <class T, class Score, class Sum, class Machine, class Directly>
+void match_channels(Machine& machine, const Directly& directly) {
+  constexpr int most_direct_pixels = 256;
+  const Scoring scoring = scoring_of(machine);
+  const int layers = scoring.needs_values() ? 3 : scoring.needs_squares() ? 2 : 1;
   const Size size = machine.input_shape(1).size();
-  const auto sums = machine.template scratch<Sums>(static_cast<int>(size.height));
-  // Sums of bytes are exact either way, so there each device takes the way that is faster on it.
-  const bool direct = size.width * size.height <= (sizeof(T) == 1 && Machine::is_gpu ? 900 : 256);
+  const auto sums = machine.template scratch<Sums<Total<T>>>(static_cast<int>(size.height));
+  const auto weights = machine.template scratch<Sum>(most_direct_pixels);
   TileStack spectra{{}, machine.number(tile_width_slot), machine.number(tile_height_slot)};
   Blocks<T, Score> blocks{{}, spectra, layers, machine.number(whole_slot) != 0, 0};
   for (int channel = 0; channel < machine.input_shape(0).channels; ++channel) {
@@ -35,30 +39,27 @@ void match_channels(Machine& machine) {
                                 machine.template output<Score>(0, channel),
                                 machine.number(overhang_x_slot),
                                 machine.number(overhang_y_slot),
-                                measure,
-                                normalized};
+                                scoring};
     machine.each(sums.width, 1, SumRows<T>{match.pattern, sums});
-    machine.each(1, 1, AddRows{sums});
-    const int groups = groups_of(direct_columns<Machine::is_gpu>, match.scores.width);
-    const int bands = groups_of(direct_rows<Machine::is_gpu>, match.scores.height);
-    if (direct && layers == 1) {
-      machine.each(groups, bands, MatchDirectly<T, Score, Sum, true, Machine::is_gpu>{match});
-    } else if (direct) {
-      machine.each(groups, bands, MatchDirectly<T, Score, Sum, false, Machine::is_gpu>{match});
-    } else {
+    machine.each(1, 1, AddRows<Total<T>>{sums});
+    if (size.width * size.height > most_direct_pixels) {
       blocks.match = match;
       match_by_tiles(machine, blocks, spectra);
+    } else {
+      machine.each(match.pattern.width, match.pattern.height, ListWeights<T, Sum>{match.pattern, weights});
+      directly(match, weights);
     }
   }
 }
 
-/// The inputs are the image and the template, both of u8, f32 or f64, and the twiddles.
-template <class Machine>
-void match_template(Machine& machine) {
+/// The inputs are the image and the template, both of u8, f32 or f64, and the twiddles. For a small template,
+/// `directly(match, weights)` scores a channel with DirectSums.
+template <class Machine, class Directly>
+void match_template(Machine& machine, const Directly& directly) {
   const Type type = machine.input_shape(0).type;
-  if (type == Type::u8) return match_channels<u8, f32, int>(machine);
-  if (type == Type::f32) return match_channels<f32, f32, f64>(machine);
-  match_channels<f64, f64, f64>(machine);
+  if (type == Type::u8) return match_channels<u8, f32, int>(machine, directly);
+  if (type == Type::f32) return match_channels<f32, f32, f64>(machine, directly);
+  match_channels<f64, f64, f64>(machine, directly);
 }
 
 }  // namespace onepass::algorithms

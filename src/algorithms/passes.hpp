@@ -162,6 +162,8 @@ template <class T>
 void add_to(T& cell, T value) {
   atomicAdd(&cell, value);
 }
+/// Adds to a count, and gives what it was.
+inline int take_places(int& count, int places) { return atomicAdd(&count, places); }
 inline void lower_to(int& cell, int value, int seen) {
   if (value < seen) atomicMin(&cell, value);
 }
@@ -199,12 +201,16 @@ template <class T>
 void add_to(T& cell, T value) {
   std::atomic_ref(cell).fetch_add(value, std::memory_order_relaxed);
 }
+inline int take_places(int& count, int places) {
+  return std::atomic_ref(count).fetch_add(places, std::memory_order_relaxed);
+}
 inline void lower_to(int& cell, int value, int seen) {
   while (value < seen) seen = swap_if(cell, seen, value);
 }
 inline f32 infinite() { return INFINITY; }
 inline int nearest_int(f32 value) { return static_cast<int>(rint(value)); }
 inline f32 root_of_whole(f32 value) { return sqrt(value); }
+inline f32 tame_quotient(f32 dividend, f32 divisor) { return dividend / divisor; }
 inline int not_negative(int value) { return value < 0 ? 0 : value; }
 inline int bit_count(u32 bits) { return std::popcount(bits); }
 inline int leading_zeros(u32 bits) { return std::countl_zero(bits); }

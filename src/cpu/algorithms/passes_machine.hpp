@@ -75,16 +75,18 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
     });
   }
 
-  /// `poll(row, item)` gives `count` ballots, and each adds 1 to its `bin` in that row.
+  /// Each of the first `total` ballots adds 1 to each row of `counts`, at `poll(row).bin(ballot)`.
   template <class Poll>
-  void tally(const algorithms::Plane<int>& counts, const Poll& poll) const {
+  void tally(const algorithms::Plane<int>& counts, const algorithms::Plane<u32>& ballots,
+             const algorithms::Plane<int>& total, const Poll& poll) const {
     in_pieces(i64{counts.height} * items(), [&](i64 first, i64 end) {
       for (i64 line = first; line < end; ++line) {
         const auto row = static_cast<int>(line % counts.height);
         const auto item = static_cast<int>(line / counts.height);
-        const auto ballots = poll(row, item);
+        const auto own = poll(row);
+        const int count = total(0, item);
         int* bins = &counts(0, row, item);
-        for (int k = 0; k < ballots.count; ++k) ++bins[ballots.bin(k)];
+        for (int k = 0; k < count; ++k) ++bins[own.bin(ballots(k, item))];
       }
     });
   }

@@ -1,23 +1,37 @@
 // The kernels that run a pass of algorithms/passes.hpp, whose type is PASS, under the name RUN_PASS.
 
 #ifdef TALLY
-/// A block counts its share of one row's ballots in shared memory, `window` bins at a time.
-extern "C" __global__ void RUN_PASS(PASS poll, algorithms::Plane<int> counts, int items, int window) {
+/// A block counts its share of the ballots for TALLY rows in shared memory, `window` bins at a time.
+extern "C" __global__ void RUN_PASS(PASS poll, algorithms::Plane<int> counts, algorithms::Plane<u32> ballots,
+                                    algorithms::Plane<int> total, int items, int window) {
+  constexpr int in_flight = 4;
   extern __shared__ int bins[];
+  const u32 stride = gridDim.x * blockDim.x;
   for (int item = blockIdx.z; item < items; item += gridDim.z) {
-    for (int row = blockIdx.y; row < counts.height; row += gridDim.y) {
-      const auto ballots = poll(row, item);
+    const u32 count = total(0, item);
+    for (int top = blockIdx.y * TALLY; top < counts.height; top += gridDim.y * TALLY) {
+      decltype(poll(0)) rows[TALLY];
+      UNROLLED(r, TALLY) rows[r] = poll(lesser(top + r, counts.height - 1));
       for (int first = 0; first < counts.width; first += window) {
-        for (int k = threadIdx.x; k < window; k += blockDim.x) bins[k] = 0;
+        const auto cast = [&](u32 ballot) {
+          UNROLLED(r, TALLY) {
+            const u32 bin = rows[r].bin(ballot) - first;
+            if (TALLY > 1 || bin < window) atomicAdd(bins + r * window + bin, 1);
+          }
+        };
+        UNROLLED(r, TALLY) for (int k = threadIdx.x; k < window; k += blockDim.x) bins[r * window + k] = 0;
         __syncthreads();
-#pragma unroll 4
-        for (u32 k = blockIdx.x * blockDim.x + threadIdx.x; k < ballots.count; k += gridDim.x * blockDim.x) {
-          const u32 bin = ballots.bin(k) - first;
-          if (bin < window) atomicAdd(bins + bin, 1);
+        const u32* own = &ballots(0, item);
+        u32 next = blockIdx.x * blockDim.x * in_flight + threadIdx.x;
+        for (; next + (in_flight - 1) * blockDim.x < count; next += stride * in_flight) {
+          u32 loaded[in_flight];
+          UNROLLED(k, in_flight) loaded[k] = read_only(own + next + k * blockDim.x);
+          UNROLLED(k, in_flight) cast(loaded[k]);
         }
+        for (; next < count; next += blockDim.x) cast(own[next]);
         __syncthreads();
-        for (int k = threadIdx.x; k < window; k += blockDim.x) {
-          if (bins[k] != 0) atomicAdd(&counts(first + k, row, item), bins[k]);
+        UNROLLED(r, TALLY) for (int k = threadIdx.x; k < window && top + r < counts.height; k += blockDim.x) {
+          if (bins[r * window + k] != 0) atomicAdd(&counts(first + k, top + r, item), bins[r * window + k]);
         }
       }
     }

@@ -10,6 +10,7 @@
 #include "texts/column_sites.hpp"
 #include "texts/components.hpp"
 #include "texts/forest.hpp"
+#include "texts/hog_cells.hpp"
 #include "texts/hough_votes.hpp"
 #include "texts/marks.hpp"
 #include "texts/match_directly.hpp"
@@ -27,11 +28,11 @@
 namespace onepass::cuda {
 
 Entry PassMachine::entry_for(const std::type_info& pass, const std::string& definitions) {
-  static const std::string& text =
-      *new std::string(std::string(texts::passes) + texts::prefix_counts + texts::forest + texts::tile_unions +
-                       texts::components + texts::marks + texts::basins + texts::region_totals + texts::column_sites +
-                       texts::nearest_sites + texts::outlines + texts::hough_votes + texts::tile_fourier +
-                       texts::match_scores + texts::match_directly + texts::match_tiles + texts::pass_kernels);
+  static const std::string& text = *new std::string(
+      std::string(texts::passes) + texts::prefix_counts + texts::forest + texts::tile_unions + texts::components +
+      texts::marks + texts::basins + texts::region_totals + texts::column_sites + texts::nearest_sites +
+      texts::outlines + texts::hough_votes + texts::tile_fourier + texts::match_scores + texts::match_directly +
+      texts::hog_cells + texts::match_tiles + texts::pass_kernels);
   const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(pass.name(), nullptr, nullptr, nullptr),
                                                     std::free);
   if (!name) throw std::bad_alloc();
@@ -56,13 +57,12 @@ Grid PassMachine::grid_over(int most_across, int columns, int rows) const {
 
 Grid PassMachine::tally_grid(int bins, int rows) const {
   constexpr int threads = 512;
-  constexpr int most_bins = 12 << 10;
   constexpr i64 blocks_per_multiprocessor = 4;
   const i64 lines = i64{rows} * std::max(items(), 1);
   return {{ceil_div(blocks_per_multiprocessor * launcher_.multiprocessors(), lines), std::min<i64>(rows, max_grid_rows),
            layers()},
           {threads, 1},
-          std::min(bins, most_bins) * static_cast<int>(sizeof(int))};
+          bins * static_cast<int>(sizeof(int))};
 }
 
 }  // namespace onepass::cuda

@@ -46,15 +46,22 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
     launcher_.launch(entry, {{teams, 1, layers()}, {algorithms::members_of<Pass>, 1}}, pass, items());
   }
 
-  /// `poll(row, item)` gives `count` ballots, and each adds 1 to its `bin` in that row.
+  /// Each of the first `total` ballots adds 1 to each row of `counts`, at `poll(row).bin(ballot)`.
   template <class Poll>
-  void tally(const algorithms::Plane<int>& counts, const Poll& poll) {
-    static const Entry& entry = *new Entry(entry_for(typeid(Poll), "#define TALLY\n"));
-    const Grid grid = tally_grid(counts.width, counts.height);
-    launcher_.launch(entry, grid, poll, counts, items(), grid.shared_bytes / static_cast<int>(sizeof(int)));
+  void tally(const algorithms::Plane<int>& counts, const algorithms::Plane<u32>& ballots,
+             const algorithms::Plane<int>& total, const Poll& poll) {
+    // Where two rows fit, they share their loads.
+    static const auto& entries =
+        *new std::array{entry_for(typeid(Poll), "#define TALLY 1\n"), entry_for(typeid(Poll), "#define TALLY 2\n")};
+    const int together = 2 * counts.width <= most_tallied_bins ? 2 : 1;
+    const int window = std::min(counts.width, most_tallied_bins);
+    launcher_.launch(entries.at(together - 1),
+                     tally_grid(together * window, algorithms::groups_of(together, counts.height)), poll, counts,
+                     ballots, total, items(), window);
   }
 
  private:
+  static constexpr int most_tallied_bins = 12 << 10;
   static Entry entry_for(const std::type_info& pass, const std::string& definitions);
   i64 layers() const { return std::min<i64>(items(), max_grid_rows); }
   Grid grid_over(int most_across, int columns, int rows) const;
