@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 #include <onepass/list.hpp>
+#include <onepass/steps/geometry.hpp>
 #include <onepass/steps/regions.hpp>
 
 #include "region_scenes.hpp"
@@ -48,7 +49,7 @@ TEST_P(RegionSteps, PropertiesOfThousandsOfRegions) {
   const Host labels = apply(speckles({300, 290}, 0.42), "label connectivity=4");
   const auto count = static_cast<i64>(std::ranges::max(labels.values));
   ASSERT_GT(count, 1000);
-  std::vector<std::array<std::vector<Number>, 2>> pixels(count + 1);
+  std::vector<std::array<std::vector<i64>, 2>> pixels(count + 1);
   for (i64 k = 0; k < std::ssize(labels.values); ++k) {
     pixels[static_cast<i64>(labels.values[k])][0].push_back(k % 300);
     pixels[static_cast<i64>(labels.values[k])][1].push_back(k / 300);
@@ -56,13 +57,13 @@ TEST_P(RegionSteps, PropertiesOfThousandsOfRegions) {
   const std::vector<Host> found = parts(labels, fmt::format("region_properties capacity={}", count));
   for (i64 k = 0; k < count; ++k) {
     for (const int axis : {0, 1}) {
-      const std::vector<Number>& own = pixels[k + 1][axis];
+      const std::vector<i64>& own = pixels[k + 1][axis];
       const auto [least, most] = std::ranges::minmax(own);
       ASSERT_EQ(found[2].at(k, 0), own.size());
       ASSERT_EQ(found[3].at(axis, k), least);
       ASSERT_EQ(found[3].at(2 + axis, k), most - least + 1);
       ASSERT_EQ(found[4].at(k, 0, axis),
-                std::accumulate(own.begin(), own.end(), 0.0) / static_cast<double>(own.size()));
+                static_cast<double>(std::reduce(own.begin(), own.end())) / static_cast<double>(own.size()));
     }
   }
 }
@@ -156,6 +157,17 @@ TEST_P(RegionSteps, SignedDistanceIsZeroAtTheEdge) {
   EXPECT_THAT(apply(row_of(Type::f32, {0, not_a_number}), "signed_distance").values, ElementsAre(-infinity, -infinity));
 }
 
+TEST_P(RegionSteps, AMasksSignedDistanceIsThatToTheOtherSide) {
+  for (const Host& mask : {drawn(bench::spiral, {70, 45}), speckles({150, 70}, 0.002), speckles({150, 70}, 0.998)}) {
+    const Host inverse = make_host(mask.shape, [&](i64 x, i64 y, int) { return mask.at(x, y) == 0 ? 1 : 0; });
+    const Host inner = plain_voronoi(mask)[0];
+    const Host outer = plain_voronoi(inverse)[0];
+    EXPECT_TRUE(same(apply(mask, "signed_distance"), make_host(inner.shape, [&](i64 x, i64 y, int) {
+                       return mask.at(x, y) != 0 ? inner.at(x, y) - 0.5 : 0.5 - outer.at(x, y);
+                     })));
+  }
+}
+
 TEST_P(RegionSteps, FloodsPaintAndOutline) {
   const Host row = row_of(Type::u8, {9, 3, 4, 5, 6, 9, 5});
   EXPECT_THAT(apply(row, "flood_fill x=2 y=0 value=0 low=3 high=6 range=absolute boundary=1").values,
@@ -243,6 +255,32 @@ TEST_P(RegionSteps, TypedStepsOnListsAndViews) {
   const auto chain = flood_fill(2, 0, 0) | watershed_segments(SegmentBoundary::only) | boundaries() | flood_mask(0, 0) |
                      distance_transform() | signed_distance();
   EXPECT_EQ(run(stream(), wide | chain).size(), wide.size());
+}
+
+TEST_P(RegionSteps, AViewGetsTheResultAndNothingRoundIt) {
+  for (const Size size : {Size{301, 70}, Size{5, 400}}) {
+    const Host host = speckles(size, 0.3);
+    for (const std::string steps : {"label", "flood_mask x=0 y=0 low=1 range=absolute high=1", "distance_transform"}) {
+      const Host alone = apply(host, steps);
+      const Host around = make_host(image_shape(alone.shape.type, 1, {size.width + 3, size.height + 1}),
+                                    [](i64, i64, int) { return 7; });
+      const Array canvas = upload(around, stream());
+      run_into(stream(), std::array{canvas.view({1, 0, size.width, size.height})},
+               std::array{AnyExpr(upload(host, stream())) | parse(steps)});
+      EXPECT_TRUE(same(
+          download(canvas, stream()),
+          make_host(around.shape, [&](i64 x, i64 y, int) { return alone.bordered(x - 1, y, 0, Border::constant, 7); })))
+          << steps;
+    }
+  }
+}
+
+TEST_P(RegionSteps, EachLargeImageOfABatchHasItsOwnRegions) {
+  const Batch<u8> tiles(3, {3, 2}, std::vector<u8>{1, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 1, 1, 0}, stream());
+  const auto regions = run(
+      stream(), tiles | pad({.right = 1497, .bottom = 998, .border = Border::wrap}) | label() | region_properties(2));
+  EXPECT_THAT(regions.overflow.to_host(stream()), ElementsAre(249998, 249998, 498));
+  EXPECT_THAT(regions.areas.to_host(stream()), ElementsAre(1, 1, 2, 2, 2000, 2000));
 }
 
 TEST_P(RegionSteps, BadInputIsRefused) {

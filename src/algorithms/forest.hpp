@@ -112,11 +112,13 @@ struct Forest {
   u64 bits_around(int from_word, int offset, LinkBit row, int item) const {
     const u32* words = &at(0, row, item);
     const auto word = [&](int k) -> u64 {
-      const int index = from_word + ((offset - 1) >> 5) + k;
-      return bits.contains(index, 0) ? words[index] : 0;
+      const u32 index = from_word + ((offset - 1) >> 5) + k;
+      const u32 last = bits.width - 1;
+      // With no branch, all of a thread's loads are under way at once.
+      return words[lesser(index, last)] & (index <= last ? ~0U : 0);
     };
     const int shift = (offset - 1) & 31;
-    return (word(0) | word(1) << 32) >> shift | (shift == 31 ? word(2) << 33 : 0);
+    return (word(0) | word(1) << 32) >> shift | word(2) << 33 << (31 - shift);
   }
 
   /// Leaves out the links to the left that have lost their member, and starts the runs.

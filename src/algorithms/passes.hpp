@@ -153,6 +153,8 @@ inline int swap_if(int& cell, int expected, int value) { return atomicCAS(&cell,
 inline int lower_in_team(int& cell, int value) { return atomicMin(&cell, value); }
 inline int swap_in_team_if(int& cell, int expected, int value) { return atomicCAS(&cell, expected, value); }
 inline void add_in_team(int& cell, int value) { atomicAdd(&cell, value); }
+/// All members must call it. A warp's lanes otherwise drift apart in loops over cells that others change.
+inline bool any_in_warp(bool holds) { return __any_sync(all_lanes, holds); }
 inline void await_earlier_members() { __syncthreads(); }
 /// How many chains of dependent loads a thread should follow at once.
 constexpr int chains_in_flight = 4;
@@ -195,6 +197,7 @@ inline int swap_in_team_if(int& cell, int expected, int value) {
   return cell == expected ? std::exchange(cell, value) : cell;
 }
 inline void add_in_team(int& cell, int value) { cell += value; }
+inline bool any_in_warp(bool holds) { return holds; }
 inline void await_earlier_members() {}
 constexpr int chains_in_flight = 1;
 template <class T>

@@ -38,14 +38,17 @@ struct alignas(16) PendingLinks {
     }
   }
 
-  /// Likewise for all links. One loop for the kinds keeps a warp together.
+  u32 pixels() const { return left | up | up_left | up_right; }
+
+  /// Removes one link, and calls `visit` likewise.
   template <class Visit>
-  void drain(int width, const Visit& visit) const {
-    if (left != 0) visit(0, 1);
-    for (PendingLinks rest = *this; (rest.up | rest.up_left | rest.up_right) != 0;) {
-      rest.each_upward(width, visit);
-      rest = {0, rest.up & rest.up_left, 0, rest.up_right & (rest.up | rest.up_left)};
-    }
+  void take_one(int width, const Visit& visit) {
+    const u32 pixel = pixels() & -pixels();
+    const PendingLinks own = among(pixel);
+    const u32 not_right = own.left | own.up_left | own.up;
+    const PendingLinks one{own.left, own.up & ~(own.left | own.up_left), own.up_left & ~own.left, pixel & ~not_right};
+    *this = without(one);
+    visit(31 - leading_zeros(pixel), one.left != 0 ? 1 : width + (one.up_left != 0 ? 1 : 0) - (not_right == 0 ? 1 : 0));
   }
 };
 
@@ -62,7 +65,8 @@ inline PendingLinks needed_links(const Forest& forest, int word, int item, bool 
   const u32 left = lefts >> 1 & members;
   const u32 up = (members & ups & members_above) >> 1;
   const u32 by_left = left & ups & before;
-  const u32 by_right = (lefts & ups) >> 2;
+  // The next word is not worth its loads.
+  const u32 by_right = static_cast<u32>((lefts & ups) >> 1) >> 1;
   const u32 by_up = up & lefts_above >> 1;
   // Of a closed square's two links at a word's first pixel, keep the one that is likelier to stay in the tile.
   const u32 squares = by_left & by_up;
@@ -123,7 +127,7 @@ template <int members>
 struct TileTrees {
   /// The odd number spreads the words over the banks.
   static constexpr int per_member = 33;
-  int parents[per_member * members + 1];
+  int parents[per_member * members];
   u32 starts[members];
 
   static int first_of(int member) { return per_member * member + 1; }
@@ -160,14 +164,16 @@ struct TileTrees {
     }
   }
 
-  /// Hangs each of a member's runs on its root, and calls `visit(k, root, whether there is a run k)`.
+  /// Hangs each of a member's runs on its root, and calls `visit(k, roots)` for a few at a time, from run k on. Those
+  /// past the last are roots. All members must call it.
   template <class Visit>
   void flatten(int member, const Visit& visit) {
     int* own = &parents[first_of(member)];
-    for (int k = 0, runs = bit_count(starts[member]); k < runs; k += chains_in_flight) {
+    for (int k = 0, runs = bit_count(starts[member]); any_in_warp(k < runs); k += chains_in_flight) {
       int nodes[chains_in_flight];
-      UNROLLED(j, chains_in_flight) nodes[j] = peek_afresh(own[k + j]);
-      for (bool climbing = true; climbing;) {
+      UNROLLED(j, chains_in_flight) nodes[j] = k < runs ? peek_afresh(own[k + j]) : 0;
+      for (bool climbing = k < runs; any_in_warp(climbing);) {
+        if (!climbing) continue;
         int next[chains_in_flight];
         UNROLLED(j, chains_in_flight) next[j] = peek_afresh(parents[nodes[j]]);
         UNROLLED(j, chains_in_flight) nodes[j] = peek_afresh(parents[next[j]]);
@@ -177,7 +183,7 @@ struct TileTrees {
           climbing = climbing || nodes[j] != next[j];
         }
       }
-      UNROLLED(j, chains_in_flight) visit(k + j, nodes[j], k + j < runs);
+      if (k < runs) visit(k, nodes);
     }
   }
 };
@@ -193,26 +199,33 @@ struct UniteInTiles {
     const int corner = tiles.corner_of(team);
     const int word = tiles.has(team, member) ? tiles.word_of(corner, member) : -1;
     if (phase == 0) return unite(member, team, word, item, trees);
-    if (word < 0) return;
     const Forest& forest = tiles.forest;
     u32 roots = 0;
-    int* parents = &forest.parents(32U * word, item);
-    trees.flatten(member, [&](u32 k, u32 root, bool exists) {
-      const u32 owner = (root - 1) / trees.per_member;
-      const u32 run = 32U * corner + (root - 1 - owner) + owner / columns * 32 * (tiles.pitch - columns);
-      roots |= exists && root == trees.first_of(member) + k ? 1U << k : 0;
-      if (exists) parents[k * forest.bits.width] = static_cast<int>(root == 0 ? marked_root : run);
+    int* parents = &forest.parents(32U * not_negative(word), item);
+    const u32 skipped = 32 * (tiles.pitch - columns);
+    trees.flatten(member, [&](u32 first, const int* nodes) {
+      UNROLLED(j, chains_in_flight) {
+        const u32 k = first + j;
+        const u32 node = nodes[j];
+        const u32 owner = node / trees.per_member;
+        const u32 run = 32U * corner + (node - 1 - owner) + owner / columns * skipped;
+        roots |= (node == trees.first_of(member) + k ? 1U : 0) << k;
+        parents[k * forest.bits.width] = static_cast<int>(node == 0 ? marked_root : run);
+      }
     });
-    forest.at(word, root_bit, item) = forest.at(word, tile_root_bit, item) = roots;
+    if (word < 0) return;
+    forest.at(word, root_bit, item) = forest.at(word, tile_root_bit, item) = roots & all_runs(trees.starts[member]);
   }
 
   void unite(int member, int team, int word, int item, Shared& trees) const {
     const Forest& forest = tiles.forest;
-    const u32 starts = word < 0 ? 0 : forest.at(word, start_bit, item);
-    const u32 marks = word < 0 ? 0 : forest.at(word, marked_bit, item);
+    const u32 present = word < 0 ? 0 : ~0U;
+    word &= static_cast<int>(present);
+    const u32 starts = forest.at(word, start_bit, item) & present;
+    const u32 marks = forest.at(word, marked_bit, item);
     PendingLinks links{};
     // Only a CPU gains by waiting for `starts`.
-    if (chains_in_flight > 1 ? word >= 0 : starts != 0) links = needed_links(forest, word, item, member < columns);
+    if (chains_in_flight > 1 || starts != 0) links = needed_links(forest, word, item, member < columns).among(present);
     if (const int edge = tiles.edge_of(member); edge >= 0)
       links = links.without(tiles.leaving(edge, team, item) = tiles.those_leaving(links, member));
     const u32 marked = trees.plant(member, starts, marks);
@@ -227,12 +240,14 @@ struct UniteInTiles {
     });
     if (chains_in_flight > 1) {
       await_earlier_members();
-      trees.flatten(member, [](int /*k*/, int /*root*/, bool /*exists*/) {});
+      trees.flatten(member, [](int /*first*/, const int* /*roots*/) {});
       await_earlier_members();
     }
-    links.without(firsts).drain(tiles.local_width(), [&](int bit, int back) {
-      trees.unite(own_node(bit), trees.node_at(32 * member + bit - back));
-    });
+    for (links = links.without(firsts); any_in_warp(links.pixels() != 0);) {
+      if (links.pixels() == 0) continue;
+      links.take_one(tiles.local_width(),
+                     [&](int bit, int back) { trees.unite(own_node(bit), trees.node_at(32 * member + bit - back)); });
+    }
   }
 };
 
@@ -250,9 +265,11 @@ struct UniteTiles {
     const u32 first = 32U * tiles.word_of(tiles.corner_of(tile), member);
     const u32 share = on_top ? ~0U >> (32 - 32 / shares) << 32 / shares * (turn % shares) : ~0U;
     const Forest& forest = tiles.forest;
-    tiles.leaving(edge, tile, item).among(share).drain(forest.width, [&](int bit, int back) {
-      forest.unite(forest.run_at(first + bit, item), forest.run_at(first + bit - back, item), item);
-    });
+    for (PendingLinks links = tiles.leaving(edge, tile, item).among(share); links.pixels() != 0;) {
+      links.take_one(forest.width, [&](int bit, int back) {
+        forest.unite(forest.run_at(first + bit, item), forest.run_at(first + bit - back, item), item);
+      });
+    }
   }
 };
 
