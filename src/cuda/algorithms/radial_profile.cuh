@@ -20,7 +20,8 @@ INLINE bool band_counts(const Rings& rings, int ring, int band, int height) {
 /// the same row would mostly wait for each other.
 class RingWalk {
  public:
-  static constexpr int rows = 20;
+  /// With more, the lanes drift apart and their rows crowd out the cache.
+  static constexpr int rows = 9;
   using Rows = RingRow[rows][threads];
 
   INLINE RingWalk(Rows& storage, const Rings& rings, int ring, int top, int bottom, int width)
