@@ -16,25 +16,25 @@ struct ListWeights {
   void operator()(int x, int y, int item) const { weights(x * pattern.height + y, item) = pattern(x, y, item); }
 };
 
-/// The sums for a block of scores, whose pixels slide down through registers. A CPU takes the columns as the lanes of a
-/// vector. `read(across, down, row)` gives pixels, counted from the first window's corner.
-template <class T, class Sum, int rows, int columns>
+/// The sums for `rows` scores below each other, whose pixels slide down through registers. A `Row` is one sum, or on a
+/// CPU a vector of neighbouring ones. `read(across, down, row)` gives pixels, counted from the first window's corner.
+template <class T, class Row, int rows>
 struct DirectSums {
-  using Row = Sum[columns];
   Row products[rows];
   Row values[rows];
   Row squares[rows];
 
-  static Sum add_product(Sum sum, Sum a, Sum b) {
+  template <class Factor>
+  static void add_product(Row& sum, const Row& pixels, const Factor& factor) {
 #ifdef __CUDACC_RTC__
     // The product of two f32 is exact in an f64, so fusing it changes no bit.
-    if constexpr (sizeof(T) == sizeof(f32)) return __fma_rn(a, b, sum);
+    if constexpr (sizeof(T) == sizeof(f32)) return void(sum = __fma_rn(pixels, factor, sum));
 #endif
-    return sum + a * b;
+    sum += pixels * factor;
   }
 
   /// For one column of the template.
-  template <class Read>
+  template <class Sum, class Read>
   void add_products(int across, int height, const Sum* weights, const Read& read) {
     Row pixels[rows];
     UNROLLED(k, rows - 1) read(across, k, pixels[k]);
@@ -44,9 +44,7 @@ struct DirectSums {
         if (down >= height) break;
         read(across, down + rows - 1, pixels[(turn + rows - 1) % rows]);
         const Sum weight = weights[across * height + down];
-        UNROLLED(k, rows) EACH_LANE(i, columns) {
-          products[k][i] = add_product(products[k][i], pixels[(turn + k) % rows][i], weight);
-        }
+        UNROLLED(k, rows) add_product(products[k], pixels[(turn + k) % rows], weight);
       }
     }
   }
@@ -59,21 +57,17 @@ struct DirectSums {
     for (int across = 0; across < width; ++across) {
       Row pixels;
       read(across, down, pixels);
-      EACH_LANE(i, columns) {
-        row_values[i] += pixels[i];
-        row_squares[i] = add_product(row_squares[i], pixels[i], pixels[i]);
-      }
+      row_values += pixels;
+      add_product(row_squares, pixels, pixels);
     }
     UNROLLED(k, rows) {
       if (down < k || down >= k + height) continue;
-      EACH_LANE(i, columns) {
-        values[k][i] += row_values[i];
-        squares[k][i] += row_squares[i];
-      }
+      values[k] += row_values;
+      squares[k] += row_squares;
     }
   }
 
-  template <class Read>
+  template <class Sum, class Read>
   void add_up(int width, int height, const Sum* weights, Scoring scoring, const Read& read) {
 #ifdef __CUDACC_RTC__
 #pragma unroll 1
@@ -84,12 +78,6 @@ struct DirectSums {
 #pragma unroll 1
 #endif
     for (int down = 0; down < height + rows - 1; ++down) add_row(down, width, height, read);
-  }
-
-  template <class Score>
-  void put(const Match<T, Score>& match, int x, int y, int item) const {
-    UNROLLED(k, rows)
-    EACH_LANE(i, columns) match.put(x + i, y + k, item, products[k][i], {values[k][i], squares[k][i]});
   }
 };
 

@@ -38,9 +38,9 @@ extern "C" __global__ void __launch_bounds__(warps* warp_lanes)
   const int y = top + threadIdx.y * rows;
   if (y >= match.scores.height) return;
   const f64* corner = &tile[staged ? threadIdx.y * rows : 0][threadIdx.x];
-  DirectSums<Real, f64, rows, 1> sums{};
-  sums.add_up(width, height, weights, match.scoring, [&](int across, int down, f64(&pixel)[1]) {
-    pixel[0] = staged ? corner[down * tile_width + across] : match.pixel(x + across, y + down, item);
+  DirectSums<Real, f64, rows> sums{};
+  sums.add_up(width, height, weights, match.scoring, [&](int across, int down, f64& pixel) {
+    pixel = staged ? corner[down * tile_width + across] : match.pixel(x + across, y + down, item);
   });
-  sums.put(match, x, y, item);
+  UNROLLED(k, rows) match.put(x, y + k, item, sums.products[k], {sums.values[k], sums.squares[k]});
 }
