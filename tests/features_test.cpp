@@ -100,6 +100,21 @@ TEST_P(FeatureSteps, SumsOfBrightBytesStayExactAround32Bits) {
   }
 }
 
+TEST_P(FeatureSteps, LargeTemplatesEqualTheirSums) {
+  int measure = 0;
+  for (const Size size : {Size{17, 16}, Size{70, 33}, Size{300, 1}, Size{2, 140}, Size{700, 3}, Size{3, 1100}}) {
+    const Host image = random_host(image_shape(Type::f32, 1, {size.width + 290, size.height + 50}));
+    const Host pattern = random_host(image_shape(Type::f32, 1, size), 50);
+    const Host scores = apply(image, match_steps(++measure % 3, 0, true), {{"part", pattern}});
+    for (i64 x = 0; x <= 290; x += 10) {
+      const i64 y = x % 51;
+      EXPECT_NEAR(scores.at(x, y), plain_score(image, pattern, x, y, 0, static_cast<Similarity>(measure % 3), true),
+                  1e-6)
+          << to_string(pattern.shape);
+    }
+  }
+}
+
 TEST_P(FeatureSteps, LongThinTemplatesFindThemselves) {
   for (const auto& [type, size] : {std::pair{Type::u8, Size{512, 3}}, std::pair{Type::u8, Size{513, 3}},
                                    std::pair{Type::f32, Size{1, 256}}, std::pair{Type::f64, Size{256, 1}}}) {
@@ -167,7 +182,7 @@ TEST_P(FeatureSteps, HoughLinesEqualASortedPlainCount) {
   constexpr int angles = 25;
   constexpr int origin = 200;
   const Host points = speckles({150, 41}, 0.9);
-  std::vector<std::array<int, 2 * origin>> votes(angles + 2);
+  std::vector<std::array<int, 2UL * origin>> votes(angles + 2);
   for (int angle = 0; angle < angles; ++angle) {
     const double theta = angle * 7.25 * M_PI / 180;
     for (i64 k = 0; k < std::ssize(points.values); ++k) {

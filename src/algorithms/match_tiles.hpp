@@ -14,10 +14,10 @@ struct LoadPattern {
   Plane<T> pattern;
   TileStack spectra;
 
-  void operator()(int x, int y, int item) const {
-    const bool inside = pattern.contains(x, y);
-    spectra.at(x, y, 0, item) = {inside ? static_cast<f64>(pattern(x, y, item)) : 0, 0};
-    spectra.at(x, y, 1, item) = {inside ? 1.0 : 0.0, 0};
+  Phasor operator()(int mate, int cell, int item) const {
+    const int x = spectra.x_of(cell);
+    const int y = spectra.y_of(cell);
+    return {!pattern.contains(x, y) ? 0 : spectra.tile_of(mate) == 0 ? static_cast<f64>(pattern(x, y, item)) : 1, 0};
   }
 };
 
@@ -42,16 +42,14 @@ template <class T, class Score>
 struct LoadBlocks {
   Blocks<T, Score> blocks;
 
-  void operator()(int x, int row, int item) const {
-    const int block = row >> blocks.stack.height_bits;
-    const int y = row & bits_below(blocks.stack.height_bits);
-    const f64 upper = blocks.match.pixel(blocks.left_of(block) + x, blocks.top_of(block) + y, item);
-    const f64 lower =
-        blocks.match.pixel(blocks.left_of(block) + x, blocks.top_of(block) + blocks.half_height() + y, item);
-    for (int layer = 0; layer < blocks.layers; ++layer) {
-      blocks.stack.at(x, y, block * blocks.layers + layer, item) =
-          layer == 1 ? Phasor{upper * upper, lower * lower} : Phasor{upper, lower};
-    }
+  Phasor operator()(int mate, int cell, int item) const {
+    const TileStack& stack = blocks.stack;
+    const int block = stack.tile_of(mate) / blocks.layers;
+    const int x = blocks.left_of(block) + stack.x_of(cell);
+    const int y = blocks.top_of(block) + stack.y_of(cell);
+    const f64 upper = blocks.match.pixel(x, y, item);
+    const f64 lower = blocks.match.pixel(x, y + blocks.half_height(), item);
+    return stack.tile_of(mate) % blocks.layers == 1 ? Phasor{upper * upper, lower * lower} : Phasor{upper, lower};
   }
 };
 
@@ -60,9 +58,9 @@ struct MultiplySpectra {
   TileStack spectra;
   int layers;
 
-  void operator()(int cell, int tile, int item) const {
-    Phasor& own = stack.at(cell, 0, tile, item);
-    own = own * spectra.at(cell, 0, tile % layers == 0 ? 0 : 1, item).conjugate();
+  Phasor operator()(int mate, int cell, int item) const {
+    const int pattern = stack.tile_of(mate) % layers == 0 ? 0 : 1;
+    return stack.cells(cell, item) * spectra.at(stack.x_of(cell), stack.y_of(cell), pattern, item).conjugate();
   }
 };
 
@@ -104,14 +102,13 @@ void match_by_tiles(Machine& machine, Blocks<T, Score>& blocks, TileStack& spect
     spectra.cells = machine.template scratch<Phasor>(2 * area);
     blocks.stack.cells = machine.template scratch<Phasor>(together * blocks.layers * area);
   }
-  machine.each(1 << spectra.width_bits, 1 << spectra.height_bits, LoadPattern<T>{blocks.match.pattern, spectra});
-  transform_tiles<false>(machine, spectra, 2, twiddles);
+  transform_tiles<false>(machine, spectra, 2, twiddles, LoadPattern<T>{blocks.match.pattern, spectra});
   for (blocks.first = 0; blocks.first < count; blocks.first += together) {
     const int now = lesser(together, count - blocks.first);
-    machine.each(1 << spectra.width_bits, now << spectra.height_bits, LoadBlocks<T, Score>{blocks});
-    transform_tiles<false>(machine, blocks.stack, now * blocks.layers, twiddles);
-    machine.each(area, now * blocks.layers, MultiplySpectra{blocks.stack, spectra, blocks.layers});
-    transform_tiles<true>(machine, blocks.stack, now * blocks.layers, twiddles);
+    const int tiles = now * blocks.layers;
+    transform_tiles<false>(machine, blocks.stack, tiles, twiddles, LoadBlocks<T, Score>{blocks});
+    transform_tiles<true>(machine, blocks.stack, tiles, twiddles,
+                          MultiplySpectra{blocks.stack, spectra, blocks.layers});
     machine.each(blocks.width(), now * blocks.half_height(), ScoreBlocks<T, Score>{blocks});
   }
 }
