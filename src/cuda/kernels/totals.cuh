@@ -7,6 +7,13 @@ struct Sum {
   /// A run is first added up in `Partial`, which is cheaper than T where it is exact.
   template <class Partial, class Term, int Pixels>
   INLINE void add(Term (&terms)[Pixels], int count, i64) {
+    // Before a branch all terms are in registers at once, which for several long runs leaves room for few warps.
+    if constexpr (accumulators * Pixels > 64) {
+      Partial partial = 0;
+      UNROLLED(i, Pixels) if (i < count) partial += static_cast<Partial>(terms[i]);
+      value += static_cast<T>(partial);
+      return;
+    }
     const auto total_of = [&](int counted) {
       const auto term = [&](int i) { return static_cast<Partial>(i < counted ? terms[i] : Term(0)); };
       Partial partial = term(0);
