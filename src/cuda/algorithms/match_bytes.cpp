@@ -21,8 +21,9 @@ namespace {
 constexpr int word_bytes = 4;
 constexpr int vector_bytes = 16;
 constexpr int threads = 64;
-/// What shared memory has room for.
+/// What shared memory has room for: with two warps, and with one for each channel.
 constexpr int most_columns = 512;
+constexpr int most_joined_chunks = 12;
 
 const std::string shared_text = std::string(texts::passes) + texts::match_scores + texts::match_bands;
 const std::string setup_text = shared_text + texts::match_setup;
@@ -90,24 +91,26 @@ void match_bytes(const plan::Call& call, Launcher& launcher) {
 
   const Scoring scoring = scoring_of(arrays);
   const i64 packed = scores.column / i64{sizeof(f32)};
-  const Entry entry = entry_for(
-      match_text, "match_bytes", shape.channels, threads,
-      fmt::format(
-          "constexpr int measure = {}, chunks = {}, packed = {};\nconstexpr bool normalized = {}, paired_stores = {};",
-          scoring.measure, bands.chunks(), packed, scoring.normalized,
-          packed == 1 && is_aligned(scores, shape.channels, 2 * sizeof(f32))));
+  const bool joined = packed > 1 && packed == shape.channels && bands.chunks() <= most_joined_chunks;
+  const int block = joined ? shape.channels * warp_lanes : threads;
+  const Entry entry =
+      entry_for(match_text, "match_bytes", shape.channels, block,
+                fmt::format("constexpr int measure = {}, chunks = {}, packed = {};\nconstexpr bool normalized = {}, "
+                            "paired_stores = {}, joined_stores = {};",
+                            scoring.measure, bands.chunks(), packed, scoring.normalized,
+                            packed == 1 && is_aligned(scores, shape.channels, 2 * sizeof(f32)), joined));
   // A band starts with a whole window, so bands are tall while that leaves several waves of them.
   constexpr i64 waves = 4;
   constexpr i64 most_band_rows = 128;
-  constexpr int block_warps = threads / warp_lanes;
+  const int block_warps = block / warp_lanes;
   const i64 strips = ceil_div(shape.width, MatchBands::strip_columns);
   const i64 all_strips = strips * shape.channels * shape.items;
-  const i64 wanted = waves * launcher.resident_blocks(entry, threads) * block_warps;
+  const i64 wanted = waves * launcher.resident_blocks(entry, block) * block_warps;
   const i64 band_rows =
       round_up(std::clamp<i64>(all_strips * shape.height / wanted, 1, most_band_rows), MatchBands::block_rows);
   const i64 band_count = ceil_div(shape.height, band_rows);
   const i64 warps = all_strips * band_count;
-  launcher.launch(entry, {{ceil_div(warps, block_warps), 1, 1}, {threads, 1}}, in_vectors(call.inputs[0], launcher),
+  launcher.launch(entry, {{ceil_div(warps, block_warps), 1, 1}, {block, 1}}, in_vectors(call.inputs[0], launcher),
                   scores, bands, tables, sums, static_cast<int>(templates), static_cast<int>(band_rows),
                   static_cast<u32>(strips), static_cast<u32>(band_count), static_cast<u32>(warps));
 }

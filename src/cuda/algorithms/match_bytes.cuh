@@ -1,6 +1,6 @@
 // A warp walks down a strip of scores, `rows` at a time. The windows' sums slide down with it, as products with a
 // template of ones. The definitions also give `channels`, `threads`, `chunks`, the step between scores as `packed`, and
-// whether their rows allow `paired_stores`.
+// whether there can be `paired_stores` or `joined_stores`.
 
 constexpr int chunk_columns = MatchBands::chunk_columns;
 constexpr int rows = MatchBands::block_rows;
@@ -150,8 +150,24 @@ INLINE void store_pair(f32* first, int count, float2 pair) {
   }
 }
 
+/// For a block whose warps have the channels of one strip, of which `count` scores lie in the row. A store that leaves
+/// gaps takes the cache much longer than one that does not.
+INLINE void store_joined(f32* row, int count, int place, const float2 (&pairs)[2], int turn) {
+  __shared__ f32 exchange[2][strip_columns * channels];
+  f32* own = &exchange[turn % 2][place * channels + threadIdx.x / warp_lanes];
+  UNROLLED(half, 2) {
+    own[half * strip_columns / 2 * channels] = pairs[half].x;
+    own[(half * strip_columns / 2 + 1) * channels] = pairs[half].y;
+  }
+  __syncthreads();
+  UNROLLED(k, strip_columns / warp_lanes) {
+    const int index = k * threads + threadIdx.x;
+    if (index < lesser(count, strip_columns) * channels) row[index] = exchange[turn % 2][index];
+  }
+}
+
 /// As many as leave each thread the registers that it needs.
-constexpr int resident_blocks = 6;
+constexpr int resident_blocks = 12 * warp_lanes / threads;
 
 /// Neighbouring warps take the channels of a strip, so that their scores meet in the cache.
 extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
@@ -179,7 +195,8 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
   const Sums<u32> own = sums[pattern];
   const u32 area = bands.width * bands.height;
   const int x = left + lane % 4 * chunk_columns + lane / 4 * 2;
-  char* row = reinterpret_cast<char*>(row_of<f32>(scores, item, top, channel) + i64{x} * packed);
+  char* row = reinterpret_cast<char*>(row_of<f32>(scores, item, top, joined_stores ? 0 : channel) +
+                                      i64{joined_stores ? left : x} * packed);
 
   Windows windows;
   if (scoring.needs_windows()) windows = strip.windows_from(bands.top + top);
@@ -189,14 +206,17 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
     strip.add_products(products, bands.top + y);
     const int entering = strip.stage_ends(bands.top + y);
     UNROLLED(k, rows) {
+      const int end = y + k < bottom ? scores.width : 0;
+      float2 pairs[2];
       UNROLLED(half, 2) {
         const auto score = [&](int i) {
           return Scoring(scoring)(products[k].sum[i][half], windows.at(i, half), own, area);
         };
         const int offset = half * strip_columns / 2;
-        store_pair(reinterpret_cast<f32*>(row) + offset * packed, y + k < bottom ? scores.width - x - offset : 0,
-                   {score(0), score(1)});
+        pairs[half] = {score(0), score(1)};
+        if (!joined_stores) store_pair(reinterpret_cast<f32*>(row) + offset * packed, end - x - offset, pairs[half]);
       }
+      if constexpr (joined_stores) store_joined(reinterpret_cast<f32*>(row), end - left, x - left, pairs, k);
       row += scores.row;
       strip.slide(windows, entering, k);
     }
