@@ -108,14 +108,12 @@ extern "C" __global__ void __launch_bounds__(max_ring_groups* warp_lanes, 1)
   const auto groups = reinterpret_cast<RingTotals(*)[warp_lanes]>(storage);
   const int ring = blockIdx.x * warp_lanes + threadIdx.x;
   for (i64 plane = blockIdx.z; plane < planes; plane += gridDim.z) {
-    RingTotals own[ring_group_bands];
+    RingTotals group;
     UNROLLED(k, ring_group_bands) {
       const int band = threadIdx.y * ring_group_bands + k;
       if (ring < ring_count && band < bands && band_counts(rings, ring, band, height))
-        own[k] = partials[(plane * bands + band) * ring_count + ring];
+        group.merge(partials[(plane * bands + band) * ring_count + ring]);
     }
-    RingTotals group;
-    UNROLLED(k, ring_group_bands) group.merge(own[k]);
     __syncthreads();
     groups[threadIdx.y][threadIdx.x] = group;
     __syncthreads();
