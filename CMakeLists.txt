@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(onepass VERSION 0.3.0 DESCRIPTION "Fused image and signal pipelines for the GPU and the CPU" LANGUAGES CXX)
+project(onepass VERSION 0.3.1 DESCRIPTION "Fused image and signal pipelines for the GPU and the CPU" LANGUAGES CXX)
 
 option(ONEPASS_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ONEPASS_BUILD_BENCH "Build onepass-bench" ${PROJECT_IS_TOP_LEVEL})
