@@ -210,7 +210,55 @@ TEST_P(Strips, WindowsGoOnFromTheTileAbove) {
     const Host input = random_host(image_shape(Type::u8, 1, {9, height}));
     const Host expected =
         over_windows(over_windows(over_windows(input, {{1, 7}}, most), {{3, 4}}, least), {{3, 3}}, most);
-    EXPECT_TRUE(same(apply(input, "dilate size=[1,7] | erode size=[3,4] | dilate size=3"), expected)) << height;
+    // With a constant border the rows go one by one, and otherwise in bands.
+    for (const std::string border : {"constant", "replicate"}) {
+      const std::string steps = "dilate size=[1,7] border=" + border + " | erode size=[3,4] | dilate size=3";
+      EXPECT_TRUE(same(apply(input, steps), expected)) << height << " " << border;
+    }
+  }
+}
+
+TEST_P(Strips, BandsGiveWhatSingleRowsDo) {
+  constexpr i64 too_wide_for_bands = 4200;
+  for (const Host& input : hosts({too_wide_for_bands, 70})) {
+    const Array wide = upload(input, stream());
+    for (const std::string steps : {"gaussian sigma=1 size=5 border=mirror", "top_hat size=[3,5]", "median size=3",
+                                    "erode size=[5,3] anchor=[1,0] border=reflect | sharpen"}) {
+      const Array whole = run(stream(), std::array{wide | parse(steps)})[0];
+      for (const i64 width : {9, 64, 300}) {
+        constexpr i64 reach = 4;
+        const Array part = run(stream(), std::array{wide.view({0, 0, width + reach, 70}) | parse(steps)})[0];
+        const Rect shared{0, 0, width, 70};
+        EXPECT_TRUE(same(download(part.view(shared), stream()), download(whole.view(shared), stream())))
+            << steps << " on " << width << " columns of " << to_string(input.shape);
+      }
+    }
+  }
+}
+
+TEST_P(Strips, BriefCallsKeepNothingOfTheOneBefore) {
+  for (const i64 width : {40, 40, 700, 3, 40}) {
+    for (const int number : {3, 90}) {
+      const Host input = random_host(image_shape(Type::u8, 1, {width, 2}), number);
+      const auto raised = [&](i64 x, i64 y, int) { return std::max<Number>(input.at(x, y), number); };
+      EXPECT_TRUE(same(apply(input, fmt::format("maximum value={}", number)), make_host(input.shape, raised)));
+      EXPECT_EQ(apply(input, "sum").values[0], std::reduce(input.values.begin(), input.values.end()));
+      expect_moved(input, fmt::format("pad left=2 value={}", number), {width + 2, 2},
+                   [&](i64 x, i64 y, int c) { return input.bordered(x - 2, y, c, Border::constant, number); });
+    }
+  }
+}
+
+TEST_P(Strips, LinesOfAnyLengthAddUp) {
+  for (const Type type : {Type::u8, Type::i16, Type::i32}) {
+    for (const i64 width : {17, 512, 1100, 1500}) {
+      const Host input = random_host(image_shape(type, 1, {width, 37}));
+      const Host sums = apply(input, "sum along=rows");
+      for (i64 y = 0; y < 37; ++y) {
+        const auto row = input.values.begin() + y * width;
+        EXPECT_EQ(sums.values.at(y), std::reduce(row, row + width)) << to_string(input.shape);
+      }
+    }
   }
 }
 

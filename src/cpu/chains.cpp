@@ -12,6 +12,10 @@ using ir::Op;
 /// A build without tail calls nests this deep.
 constexpr std::size_t max_links = 128;
 
+Source narrow_source(ir::Scalar type) {
+  return type == ir::Scalar::u8 ? Source::bytes : type == ir::Scalar::i16 ? Source::shorts : Source::unsigned_shorts;
+}
+
 class Chainer {
  public:
   Chainer(Code& code, const LinkKernels& kernels)
@@ -30,8 +34,8 @@ class Chainer {
       const Step& step = steps_[k];
       const Id slide = step.fetch < 0 ? none : code_.fetches[step.fetch].slide;
       for (const Id arg : {step.args[0], step.args[1], step.args[2], step.guard, slide}) {
-        if (arg == none || !made_here[row_of(arg)]) continue;
-        waiters[row_of(arg)].push_back(k);
+        if (arg == none || !made_here[maker_of(arg)]) continue;
+        waiters[maker_of(arg)].push_back(k);
         ++missing[k];
       }
       for (const Id value : code_.results_of(step)) made_here[value] = true;
@@ -72,22 +76,37 @@ class Chainer {
   }
 
  private:
-  /// Bytes that are only ever multiplied and added, or subtracted from, are widened by each link that does that.
+  /// Bytes that are only ever multiplied and added, or subtracted from, are widened by each link that does that. So is
+  /// a narrow value on its way to 64 bits.
   void widen_in_place() {
     for (const Step& step : steps_) {
-      widened_[step.id] = program_[step.id].op == Op::cast && program_[step.args[0]].type == ir::Scalar::u8 &&
-                          program_[step.id].type == ir::Scalar::f32 && code_.is_wide(step.args[0]);
+      if (program_[step.id].op != Op::cast || !code_.is_wide(step.args[0])) continue;
+      const ir::Scalar from = program_[step.args[0]].type;
+      const ir::Scalar to = program_[step.id].type;
+      widened_[step.id] = to == ir::Scalar::f32 ? from == ir::Scalar::u8 : to == ir::Scalar::i32 && is_narrow(from);
     }
     for (const Id output : program_.outputs) widened_[output] = false;
     for (const ir::Instruction& user : program_.code) {
-      for (int k = user.op == Op::fma || user.op == Op::subtract ? 1 : 0; k < 3; ++k) {
+      for (int k = widens_first_operand(user) ? 1 : 0; k < 3; ++k) {
         if (user.args[k] != none) widened_[user.args[k]] = false;
       }
     }
     std::erase_if(steps_, [&](const Step& step) { return widened_[step.id]; });
   }
 
+  bool widens_first_operand(const ir::Instruction& user) const {
+    if (user.op == Op::cast) return size_of(user.type) == 8 && program_[user.args[0]].type == ir::Scalar::i32;
+    return (user.op == Op::fma || user.op == Op::subtract) && user.type == ir::Scalar::f32;
+  }
+
   Id row_of(Id value) const { return widened_[value] ? program_[value].args[0] : value; }
+
+  /// The value whose step writes this one's row.
+  Id maker_of(Id value) const {
+    value = row_of(value);
+    while (code_.is_for_bands && program_[value].op == Op::delay) value = program_[value].args[0];
+    return value;
+  }
 
   Source source_of(Id value) const {
     return widened_[value] ? Source::bytes : code_.is_wide(value) ? Source::row : Source::number;
@@ -98,8 +117,17 @@ class Chainer {
     const ir::Instruction& instruction = program_[step.id];
     const Id first = step.args[0];
     Link link{.start = {step.args[held]}, .result = {step.id}};
+    if (instruction.op == Op::cast && widened_[first])
+      return {kernels_.find_load(narrow_source(program_[row_of(first)].type), instruction.type),
+              {},
+              {{{row_of(first)}}},
+              link.result};
     if (step.args[held] == none || widened_[step.args[held]]) return link;
     const ir::Scalar from = program_[first].type;
+    if (instruction.op == Op::cast && from == ir::Scalar::f64 && instruction.type == ir::Scalar::i32) {
+      if (program_[first].facts.within(-0x1p30, 0x1p30)) link.kernel = kernels_.find_narrowing(from, instruction.type);
+      return link;
+    }
     if (instruction.op == Op::cast && from != instruction.type &&
         std::max(size_of(from), size_of(instruction.type)) > 4) {
       const bool is_whole = !is_real(from) && is_real(instruction.type);
@@ -113,10 +141,7 @@ class Chainer {
       link.kernel = kernels_.find_narrowing(from, instruction.type);
     } else if (instruction.op == Op::cast && is_narrow(from) && from != instruction.type) {
       if (!code_.is_wide(first)) return link;
-      const Source narrow = from == ir::Scalar::u8    ? Source::bytes
-                            : from == ir::Scalar::i16 ? Source::shorts
-                                                      : Source::unsigned_shorts;
-      return {kernels_.find_load(narrow, instruction.type), {}, {{{first}}}, link.result};
+      return {kernels_.find_load(narrow_source(from), instruction.type), {}, {{{first}}}, link.result};
     } else if (instruction.op == Op::bitcast ||
                (instruction.op == Op::cast && is_real(from) == is_real(instruction.type))) {
       link.kernel = kernels_.find_identity(from);
@@ -166,6 +191,7 @@ class Chainer {
   void add(int k) {
     const Step& step = steps_[k];
     if (lane_bytes_[k] == 0) return code_.per_row.push_back(step);
+    if (extends_chain(k) && completes_interpolation(step)) return interpolate(step);
     if (!extends_chain(k)) {
       code_.per_row.push_back({.guard = step.guard, .wide = true, .lane_bytes = lane_bytes_[k]});
       held_ = none;
@@ -180,6 +206,27 @@ class Chainer {
     if (start == held_) link.start = {};
     links.push_back(link);
     held_ = size_of(program_[step.id].type) < lane_bytes_[k] ? start : step.id;
+  }
+
+  /// Whether the step is fma(b - a, t, a), and the last link that difference, which nothing else needs.
+  bool completes_interpolation(const Step& step) const {
+    const auto [difference, t, a] = step.args;
+    const auto uses_it = [&](const ir::Instruction& user) { return std::ranges::count(user.args, step.args[0]) != 0; };
+    return program_[step.id].op == Op::fma && program_[step.id].type == ir::Scalar::f32 && t != difference &&
+           code_.per_row.back().links.back().result.value == difference && program_[difference].op == Op::subtract &&
+           program_[difference].args[1] == a && code_.is_wide(a) && code_.is_wide(program_[difference].args[0]) &&
+           std::ranges::count_if(program_.code, uses_it) == 1 && std::ranges::count(program_.outputs, difference) == 0;
+  }
+
+  /// Has the last link do both.
+  void interpolate(const Step& step) {
+    const auto [difference, t, a] = step.args;
+    const Id b = program_[difference].args[0];
+    Link& link = code_.per_row.back().links.back();
+    const bool holds_a = link.operands[0].value == row_of(b);
+    link.kernel = kernels_.find_interpolation(holds_a, source_of(holds_a ? b : a), source_of(t));
+    link.operands[1] = {t};
+    link.result = {held_ = step.id};
   }
 
   /// Whether one step is the min and the other the max of the same two rows, as in a sorting network.

@@ -18,19 +18,22 @@ using ir::none;
 using ir::Op;
 
 /// Inputs point into another stage's rows, and uniform values are one block; outputs and delays need rows of their own.
-/// A cast to the same type stands for the copy.
-ir::Program with_own_rows(const ir::Program& source) {
+/// In a band, delays only point into their operands. A cast to the same type stands for the copy.
+ir::Program with_own_rows(const ir::Program& source, bool in_band) {
   ir::Program program;
   std::vector<Id> moved(source.code.size());
+  const auto is_borrowed = [&](Id id) {
+    return program[id].op == Op::input || (in_band && program[id].op == Op::delay);
+  };
   const auto own = [&](Id id) {
-    if (program[id].op != Op::input && program[id].varies == ir::by_pixel) return id;
+    if (!is_borrowed(id) && program[id].varies == ir::by_pixel) return id;
     program.code.push_back({Op::cast, program[id].type, {id, none, none}, {}, program[id].facts, ir::by_pixel});
     return program.size() - 1;
   };
   for (Id id = 0; id < source.size(); ++id) {
     ir::Instruction instruction = source[id];
     for (Id& arg : instruction.args) arg = arg == none ? none : moved[arg];
-    if (instruction.op == Op::delay) {
+    if (instruction.op == Op::delay && !(in_band && is_borrowed(instruction.args[0]))) {
       // A delay trades rows with its operand, which only one can do. Narrowing may have made two of them alike.
       const auto twin = std::ranges::find_if(program.code, [&](const ir::Instruction& earlier) {
         return earlier.op == Op::delay && earlier.args[0] == instruction.args[0];
@@ -81,8 +84,9 @@ class Scheduler {
   }
 
  private:
-  /// A map's direct loads know their place without a row that holds it.
+  /// A band's loads, and a map's direct ones, know their place without a row that holds it.
   bool needs_no_row(Id id) const {
+    if (code_.is_for_bands) return program_[id].varies == ir::by_column || program_[id].varies == ir::by_row;
     return slides(id) || (kernel_.skeleton == plan::Skeleton::map && ir::only_addresses_direct_loads(program_, id));
   }
 
@@ -202,10 +206,13 @@ std::vector<Action> actions_of(const Code& code, const std::vector<Step>& steps)
 
 }  // namespace
 
-Code::Code(const ir::Program& source, const plan::Kernel& kernel, Outputs outputs)
-    : program(outputs == Outputs::in_own_rows ? with_own_rows(source) : source), local(program.code.size()) {
+Code::Code(const ir::Program& source, const plan::Kernel& kernel, Use use)
+    : program(use == Use::bare_outputs ? source : with_own_rows(source, use == Use::band)),
+      is_for_bands(use == Use::band),
+      local(program.code.size()) {
   Scheduler(*this, kernel).schedule();
   make_chains(*this);
+  for (const Id output : program.outputs) output_bytes.push_back(ir::size_of(program[output].type));
   shorten_blocks();
   assign_rows();
   is_exact = std::ranges::none_of(per_row, [](const Step& step) { return step.wide && step.kernel != nullptr; });
@@ -258,7 +265,7 @@ void Code::assign_rows() {
   for (const Id output : program.outputs) last_use[output] = nullptr;
   for (const auto [delay, source] : delays) {
     last_use[delay] = last_use[source] = nullptr;
-    give_new_row(delay);
+    if (!is_for_bands) give_new_row(delay);
   }
 
   std::vector<bool> is_tap(program.code.size());
@@ -270,7 +277,8 @@ void Code::assign_rows() {
   }
 
   const auto touch = [&](Id id) {
-    if (is_wide(id) && !is_tap[id] && !local[id] && program[id].op != Op::input && busy_rows.insert(offsets[id]).second)
+    const bool has_row = is_for_bands ? program[id].varies == ir::by_pixel && program[id].op != Op::delay : is_wide(id);
+    if (has_row && !is_tap[id] && !local[id] && program[id].op != Op::input && busy_rows.insert(offsets[id]).second)
       lane_bytes += ir::size_of(program[id].type);
   };
   std::map<Extent, std::vector<Extent>> free_rows;

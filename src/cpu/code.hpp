@@ -49,8 +49,9 @@ struct Extent {
 };
 
 struct Code {
-  enum class Outputs : std::uint8_t { in_own_rows, as_they_are };
-  Code(const ir::Program& source, const plan::Kernel& kernel, Outputs outputs = Outputs::in_own_rows);
+  /// A stage's outputs have rows of their own, whether it runs on a row or on a band. Bare outputs may be any values.
+  enum class Use : std::uint8_t { row, band, bare_outputs };
+  Code(const ir::Program& source, const plan::Kernel& kernel, Use use = Use::row);
 
   /// Whether a value has a lane per column, rather than one block.
   bool is_wide(ir::Id id) const { return (program[id].varies & ir::by_column) != 0; }
@@ -58,6 +59,7 @@ struct Code {
   std::vector<ir::Id> results_of(const Step& step) const;
 
   ir::Program program;
+  bool is_for_bands;
   const LinkKernels* link_kernels = cpu::link_kernels();
   const Permutes* permutes = cpu::permutes();
   /// For each value, whether it lives only within a chain.
@@ -67,7 +69,9 @@ struct Code {
   std::vector<Step> per_row;
   std::vector<Fetch> fetches;
   std::vector<Input> inputs;
-  /// Last first, which is the order in which they move on.
+  /// The size of each output's lanes.
+  std::vector<int> output_bytes;
+  /// Last first, which is the order in which rows move on.
   std::vector<Delay> delays;
   /// Where each value's row starts in the machine's memory.
   std::vector<Extent> offsets;

@@ -1,6 +1,7 @@
 #include "cpu/compiled.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "cpu/elementwise.hpp"
 #include "cpu/shifts.hpp"
@@ -15,6 +16,8 @@ constexpr i64 row_budget = 128 << 10;
 constexpr i64 pixel_budget = 12 << 10;
 /// A kernel that only streams through memory keeps up with its prefetches better in shorter strips.
 constexpr i64 stream_budget = 8 << 10;
+
+std::atomic<std::uint64_t> next_serial = 0;
 
 ir::Program with_writers(const plan::Kernel& kernel, const std::vector<plan::Store>& stores, ir::Program program,
                          std::vector<Writer>& writers) {
@@ -134,13 +137,18 @@ bool passes_once_without_rows(const Compiled& compiled) {
 }  // namespace
 
 Compiled::Compiled(std::shared_ptr<const plan::Kernel> source)
-    : kernel(std::move(source)),
+    : serial(next_serial++),
+      kernel(std::move(source)),
       tables(kernel->tables, *kernel),
       finish(with_writers(*kernel, kernel->finish_stores, kernel->finish, finish_writers), *kernel),
       moves(Moves::find(*kernel)) {
   std::vector<ir::Program> programs = narrowed_stages(*kernel, factors);
   programs.back() = with_writers(*kernel, kernel->stores, std::move(programs.back()), writers);
   for (const ir::Program& program : programs) stages.emplace_back(program, *kernel);
+  if (kernel->skeleton == plan::Skeleton::window && !kernel->sums_floats() &&
+      std::ranges::all_of(programs, runs_in_bands)) {
+    for (const ir::Program& program : programs) band_stages.emplace_back(program, *kernel, Code::Use::band);
+  }
   strip = choose_strip(*kernel, stages);
   for (const plan::Stage& stage : kernel->stages) halo += stage.reach.left + stage.reach.right;
   needs_no_rows = passes_once_without_rows(*this);

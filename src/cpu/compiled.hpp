@@ -12,10 +12,14 @@ inline constexpr int footprint_lanes = 4 * strip_lanes;
 struct Compiled {
   explicit Compiled(std::shared_ptr<const plan::Kernel> source);
 
+  /// Unlike an address, never that of an earlier one.
+  std::uint64_t serial;
   std::shared_ptr<const plan::Kernel> kernel;
   std::vector<Writer> writers;
   std::vector<Writer> finish_writers;
   std::vector<Code> stages;
+  /// The same for bands, if it is a window kernel that can run in those.
+  std::vector<Code> band_stages;
   Code tables;
   Code finish;
   std::optional<Moves> moves;

@@ -25,7 +25,7 @@ double lane_ns(const Code& code, const Step& step) {
 
 double stage_ns(const Code& code, double width, double rows) {
   double row_ns = 0;
-  for (const Step& step : code.per_row) row_ns += step_ns + lane_ns(code, step) * width;
+  for (const Step& step : code.per_row) row_ns += (code.is_for_bands ? 0 : step_ns) + lane_ns(code, step) * width;
   return row_ns * rows;
 }
 
@@ -48,7 +48,8 @@ double estimate_ns(const Compiled& compiled, const device::Bindings& bindings) {
     if (!has_runs(format, bindings.buffers[k].strides)) pixel_ns += scalar_ns * format.channels;
   }
   double item_ns = step_ns * static_cast<double>(compiled.stages[0].per_item.size() + 1);
-  for (const Code& code : compiled.stages) item_ns += stage_ns(code, width, rows);
+  for (const Code& code : Bands::choose(compiled, bindings) ? compiled.band_stages : compiled.stages)
+    item_ns += stage_ns(code, width, rows);
   if (kernel.skeleton == Skeleton::loop)
     item_ns += stage_ns(compiled.stages[1], width, rows * param(kernel.repeats[0]) * param(kernel.repeats[1]));
   if (kernel.skeleton == Skeleton::resample) {

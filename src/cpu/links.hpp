@@ -57,11 +57,13 @@ struct LinkKernels {
   Link::Kernel (*find_load)(Source source, ir::Scalar type);
   /// Leaves the registers as they are.
   Link::Kernel (*find_identity)(ir::Scalar type);
-  /// Stores the registers in a narrow type, and keeps them.
+  /// Stores the registers in a narrow type, or an f64 that fits as an i32, and keeps them.
   Link::Kernel (*find_narrowing)(ir::Scalar from, ir::Scalar to);
   /// Gives both the least and the greatest of the registers and a row, which order plainly, and keeps the one that `op`
   /// says.
   Link::Kernel (*find_ordering)(ir::Op op, ir::Scalar type);
+  /// Gives fma(b - a, t, a) in f32. One end is in the registers, and the other is a row or, for b, bytes.
+  Link::Kernel (*find_interpolation)(bool holds_a, Source other_end, Source t);
   /// Adds an f32 row times a number.
   Link::Kernel weighted_term;
   /// Given that link, or one that multiplies its start by a number, one that also takes the weighted terms after it,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <ranges>
 
 #include "cpu/shifts.hpp"
 
@@ -14,17 +15,23 @@ void fill(void* row, ir::Scalar type, Number value, int count) {
   visit_scalar(type, [&]<class T>(T) { std::fill_n(static_cast<T*>(row), count, static_cast<T>(value)); });
 }
 
-Machine::Machine(const Code& code, const device::Bindings& bindings, PixelScratch& scratch, int strip)
+Machine::Machine(const Code& code, PixelScratch& scratch, int strip, int lanes_before)
     : code_(code),
-      bindings_(bindings),
       strip_(strip),
-      prefetcher_(scratch.prefetcher),
-      memory_(aligned_zeros(code.memory.bytes(strip))),
+      bytes_before_(round_up(i64{lanes_before} * static_cast<i64>(sizeof(i128)), cache_line_bytes)),
+      scratch_(scratch),
+      memory_(aligned_zeros(bytes_before_ + code.memory.bytes(strip))),
       rows_(code.offsets.size()),
       outputs_(code.program.outputs.size()) {
-  for (Id id = 0; id < code.program.size(); ++id) rows_[id] = own_row(id);
   readers_.reserve(code.fetches.size());
-  for (const Fetch& fetch : code.fetches) readers_.emplace_back(fetch, bindings.buffers[fetch.buffer], scratch);
+}
+
+void Machine::bind(const device::Bindings& bindings) {
+  bindings_ = &bindings;
+  item_ = -1;
+  for (Id id = 0; id < code_.program.size(); ++id) rows_[id] = own_row(id);
+  readers_.clear();
+  for (const Fetch& fetch : code_.fetches) readers_.emplace_back(fetch, bindings.buffers[fetch.buffer], scratch_);
 }
 
 void Machine::begin_item(i64 item) {
@@ -47,8 +54,30 @@ bool Machine::begin_strip(i64 x, int lanes) {
 void Machine::run_row(i64 y, std::span<void* const> inputs, int origin) {
   y_ = y;
   for (const auto [id, source] : code_.delays) std::swap(rows_[id], rows_[source]);
+  point_inputs(inputs, origin);
+  run_per_row();
+}
+
+void Machine::run_band(const Band& band, std::span<void* const> inputs, int origin) {
+  band_ = band;
+  lanes_ = band.rows * band.pitch;
+  point_inputs(inputs, origin);
+  for (const auto [id, source] : std::views::reverse(code_.delays))
+    rows_[id] = static_cast<std::byte*>(rows_[source]) - i64{band.pitch} * ir::size_of(code_.program[id].type);
+  run_per_row();
+}
+
+void Machine::skip_lanes(int count) {
+  for (std::size_t k = 0; k < outputs_.size(); ++k)
+    outputs_[k] = static_cast<std::byte*>(outputs_[k]) + i64{count} * code_.output_bytes[k];
+}
+
+void Machine::point_inputs(std::span<void* const> inputs, int origin) {
   for (const auto [id, index, dx, lane_bytes] : code_.inputs)
     rows_[id] = static_cast<std::byte*>(inputs[index]) + i64{origin + dx} * lane_bytes;
+}
+
+void Machine::run_per_row() {
   run(code_.per_row);
   std::ranges::transform(code_.program.outputs, outputs_.begin(), [&](Id id) { return rows_[id]; });
 }
@@ -57,7 +86,7 @@ void Machine::redirect(int output, void* memory) {
   const Id id = code_.program.outputs[output];
   rows_[id] = memory != nullptr ? memory : own_row(id);
   if (lanes_ == long_strip_lanes)
-    prefetcher_.accompany(static_cast<std::byte*>(memory), ir::size_of(code_.program[id].type));
+    scratch_.prefetcher.accompany(static_cast<std::byte*>(memory), ir::size_of(code_.program[id].type));
 }
 
 bool Machine::any_lane(Id condition) const {
@@ -73,16 +102,17 @@ void Machine::run(const std::vector<Step>& steps) {
     if (step.guard != ir::none && step.guard != guard) skipping = !any_lane(guard = step.guard);
     if (step.guard != ir::none && skipping) continue;
     const int lanes = step.wide ? lanes_ : step.lanes;
-    if (step.wide && step.lane_bytes == 0) prefetcher_.tick();
+    if (step.wide && step.lane_bytes == 0) scratch_.prefetcher.tick();
     if (step.lane_bytes != 0) {
-      code_.link_kernels->run(step.links.data(), rows_.data(), lanes, step.lane_bytes, stays_within(), prefetcher_);
+      code_.link_kernels->run(step.links.data(), rows_.data(), lanes, step.lane_bytes, stays_within(),
+                              scratch_.prefetcher);
     } else if (step.kernel != nullptr) {
       const auto [a, b, c] = step.operands;
       step.kernel({rows_[step.id], {rows_[a], rows_[b], rows_[c]}, lanes}, step.steps);
     } else if (step.convert != nullptr) {
       step.convert(rows_[step.args[0]], rows_[step.id], lanes);
     } else if (step.fetch >= 0) {
-      fetch(step, lanes);
+      code_.is_for_bands&& step.wide ? fetch_band(step) : fetch(step, lanes);
     } else {
       provide(step, lanes);
     }
@@ -95,7 +125,7 @@ void Machine::provide(const Step& step, int lanes) {
   const int imm = instruction.imm[0];
   switch (instruction.op) {
     case Op::constant: return fill(integers, instruction.type, instruction.facts.low);
-    case Op::param: return fill(integers, instruction.type, bindings_.params[imm]);
+    case Op::param: return fill(integers, instruction.type, bindings_->params[imm]);
     case Op::x: return std::iota(integers, integers + lanes, static_cast<i32>(x_));
     case Op::long_x: return std::iota(static_cast<i64*>(rows_[step.id]), static_cast<i64*>(rows_[step.id]) + lanes, x_);
     case Op::y: return repeat_(integers, static_cast<i32>(y_));
@@ -111,9 +141,27 @@ void Machine::provide(const Step& step, int lanes) {
   for (int i = 0; i < lanes; ++i) entries[i] = table[index[i]];
 }
 
+void Machine::fetch_band(const Step& step) {
+  const Fetch& fetch = code_.fetches[step.fetch];
+  const auto number = [&](Id id) { return *static_cast<const i32*>(rows_[id]); };
+  // A load without a border is only needed inside its array, but a band covers more.
+  const auto fold_of = [&](Id place, i64 extent) {
+    const ir::Instruction& fold = code_.program[place];
+    return fold.op == Op::fold ? Fold{number(fold.args[1]), fold.imm[0]}
+                               : Fold{static_cast<i32>(extent), static_cast<int>(Border::replicate)};
+  };
+  Rows rows{};
+  for (int c = 0; c < fetch.format.channels; ++c)
+    rows[c] = fetch.values[c] == ir::none ? nullptr : rows_[fetch.values[c]];
+  Reader& reader = readers_[step.fetch];
+  const Size size = reader.view().size;
+  reader.read_band(band_, number(step.args[2]), fold_of(step.args[0], size.width), fold_of(step.args[1], size.height),
+                   rows);
+}
+
 void Machine::fetch(const Step& step, int lanes) {
   const Fetch& fetch = code_.fetches[step.fetch];
-  const device::View& view = bindings_.buffers[fetch.buffer];
+  const device::View& view = bindings_->buffers[fetch.buffer];
   Reader& reader = readers_[step.fetch];
   const auto coordinates = [&](int k) {
     return Coordinates{static_cast<const i32*>(rows_[step.args[k]]), code_.is_wide(step.args[k])};
@@ -129,13 +177,13 @@ void Machine::fetch(const Step& step, int lanes) {
     if (id == ir::none) continue;
     if (may_lend) rows_[id] = lends ? first + c * view.strides.plane : own_row(id);
     rows[c] = rows_[id];
-    if (lanes == long_strip_lanes) prefetcher_.accompany(first + c * view.strides.plane, fetch.pixel_bytes);
+    if (lanes == long_strip_lanes) scratch_.prefetcher.accompany(first + c * view.strides.plane, fetch.pixel_bytes);
   }
   if (fetch.shifted) {
     const ir::Instruction& fold = code_.program[step.args[0]];
     const auto operand = [&](int k) { return *static_cast<const i32*>(rows_[fold.args[k]]); };
     return reader.read_shifted(fetch.address(view, 0, coordinates(1)[0], coordinates(2)[0]), operand(0) + fetch.offset,
-                               operand(1), fold.imm[0], rows, lanes + fetch.reach);
+                               {operand(1), fold.imm[0]}, rows, lanes + fetch.reach);
   }
   if (!step.wide) {
     const std::byte* pixel = fetch.address(view, coordinates(0)[0], coordinates(1)[0], coordinates(2)[0]);

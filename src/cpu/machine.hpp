@@ -8,13 +8,20 @@ namespace onepass::cpu {
 
 class Machine {
  public:
-  Machine(const Code& code, const device::Bindings& bindings, PixelScratch& scratch, int strip = strip_lanes);
+  /// In a band, delays may point up to `lanes_before` lanes before any row.
+  Machine(const Code& code, PixelScratch& scratch, int strip = strip_lanes, int lanes_before = 0);
 
+  /// Starts afresh on these.
+  void bind(const device::Bindings& bindings);
   void begin_item(i64 item);
   /// Says whether the strip is another than the last.
   bool begin_strip(i64 x, int lanes);
   /// `inputs` has a row per input, whose lane `origin` lines up with this machine's first.
   void run_row(i64 y, std::span<void* const> inputs = {}, int origin = 0);
+  /// In place of both. The first rows' results are meaningless, as far as there are delays.
+  void run_band(const Band& band, std::span<void* const> inputs, int origin);
+  /// Moves the outputs on.
+  void skip_lanes(int count);
 
   /// Has the following rows write an output to `memory`, or if that is null, to its own row again.
   void redirect(int output, void* memory);
@@ -39,13 +46,17 @@ class Machine {
   void run(const std::vector<Step>& steps);
   void provide(const Step& step, int lanes);
   void fetch(const Step& step, int lanes);
-  void* own_row(ir::Id id) const { return &memory_[code_.offsets[id].bytes(strip_)]; }
+  void fetch_band(const Step& step);
+  void point_inputs(std::span<void* const> inputs, int origin);
+  void run_per_row();
+  void* own_row(ir::Id id) const { return &memory_[bytes_before_ + code_.offsets[id].bytes(strip_)]; }
   bool any_lane(ir::Id condition) const;
 
   const Code& code_;
-  const device::Bindings& bindings_;
+  const device::Bindings* bindings_ = nullptr;
   int strip_;
-  Prefetcher& prefetcher_;
+  i64 bytes_before_;
+  PixelScratch& scratch_;
   Repeat repeat_ = find_repeat();
   AlignedBytes memory_;
   std::vector<void*> rows_;
@@ -56,6 +67,7 @@ class Machine {
   i64 x_ = 0;
   i64 y_ = 0;
   int lanes_ = 0;
+  Band band_{};
 };
 
 /// Sets the first `count` lanes.

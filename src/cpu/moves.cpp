@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/element.hpp"
+#include "cpu/compiled.hpp"
 #include "ir/narrow.hpp"
 
 namespace onepass::cpu {
@@ -55,15 +56,22 @@ std::optional<Moves> Moves::find(const plan::Kernel& kernel) {
   }
   ir::OutputTypes types = own_types(program);
   if (paints) types[kept_output] = ir::Scalar::u8;
-  return Moves{source, result, Code(narrowed(program, types), kernel, Code::Outputs::as_they_are),
+  return Moves{source, result, Code(narrowed(program, types), kernel, Code::Use::bare_outputs),
                find_encode(head.type, result.format.type)};
 }
 
-Mover::Mover(const Moves& moves, const device::Bindings& bindings, int strip)
-    : moves_(moves),
-      view_(bindings.buffers[moves.result.buffer]),
-      machine_(moves.places, bindings, scratch_, strip),
-      reader_(moves.source, bindings.buffers[moves.source.buffer], scratch_) {}
+Mover::Mover(const Compiled& compiled, const device::Bindings& bindings)
+    : serial(compiled.serial), moves_(*compiled.moves), machine_(moves_.places, scratch_, compiled.strip) {
+  bind(bindings);
+}
+
+bool Mover::bind(const device::Bindings& bindings) {
+  view_ = bindings.buffers[moves_.result.buffer];
+  machine_.bind(bindings);
+  reader_.emplace(moves_.source, bindings.buffers[moves_.source.buffer], scratch_);
+  coloured_item_ = -1;
+  return true;
+}
 
 void Mover::move(const Rect& rect, i64 item) {
   const auto count = static_cast<int>(rect.width);
@@ -73,7 +81,7 @@ void Mover::move(const Rect& rect, i64 item) {
     return Coordinates{static_cast<const i32*>(outputs[k]), code.is_wide(code.program.outputs[k])};
   };
   machine_.begin_item(item);
-  if (machine_.begin_strip(rect.x, count)) reader_.begin_strip();
+  if (machine_.begin_strip(rect.x, count)) reader_->begin_strip();
   const auto varies = [&](Output k) { return code.program[code.program.outputs[k]].varies; };
   if (outputs.size() == kept_output && varies(x_output) == ir::by_row && varies(y_output) == ir::by_column &&
       varies(item_output) == ir::uniform) {
@@ -89,8 +97,8 @@ void Mover::move(const Rect& rect, i64 item) {
       paint(run, 0, count);
       continue;
     }
-    reader_.copy({coordinates(x_output), coordinates(y_output), coordinates(item_output)}, run, view_.strides.plane,
-                 count);
+    reader_->copy({coordinates(x_output), coordinates(y_output), coordinates(item_output)}, run, view_.strides.plane,
+                  count);
     const auto next = [&](i64 lane, int value) {
       const auto* found = paints ? static_cast<const u8*>(std::memchr(kept + lane, value, count - lane)) : nullptr;
       return found != nullptr ? found - kept : count;
@@ -106,7 +114,7 @@ void Mover::move(const Rect& rect, i64 item) {
 /// Each row reads down a column, and its neighbours read the same cache lines. In small blocks they find those in L1.
 void Mover::move_turned(const Rect& rect, i64 item) {
   constexpr int block_side = 32;
-  const device::View& source = reader_.view();
+  const device::View& source = reader_->view();
   const auto output = [&](Output k) { return static_cast<const i32*>(machine_.outputs()[k]); };
   const i64 block_bytes = i64{block_side} * moves_.result.pixel_bytes;
   for (i64 top = rect.y; top < rect.y + rect.height; top += block_side) {

@@ -23,9 +23,13 @@ struct Moves {
 
 class Mover {
  public:
-  Mover(const Moves& moves, const device::Bindings& bindings, int strip);
+  Mover(const Compiled& compiled, const device::Bindings& bindings);
 
+  /// Starts afresh on these, and says that it can.
+  bool bind(const device::Bindings& bindings);
   void move(const Rect& rect, i64 item);
+
+  const std::uint64_t serial;
 
  private:
   void move_turned(const Rect& rect, i64 item);
@@ -33,10 +37,10 @@ class Mover {
   void paint(std::byte* run, i64 first, i64 last) const;
 
   const Moves& moves_;
-  const device::View& view_;
+  device::View view_;
   PixelScratch scratch_;
   Machine machine_;
-  Reader reader_;
+  std::optional<Reader> reader_;
   /// The item whose colour fills a strip of each plane, in the scratch memory.
   i64 coloured_item_ = -1;
 };

@@ -19,6 +19,12 @@ struct Access {
     return view.data + item * view.strides.item + y * view.strides.row + x * (pixel_bytes + view.strides.gap);
   }
   bool is_interleaved() const { return pixel_bytes != element_bytes; }
+  /// Notes the rows from `y` on as needed soon, if they lie close enough together to make one run.
+  void expect_rows(const device::View& view, i64 y, i64 item, i64 rows, Prefetcher& prefetcher) const {
+    if (view.strides.row < 0 || view.strides.row > 2 * view.size.width * pixel_bytes) return;
+    const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(address(view, 0, 0, item)) + y * view.strides.row;
+    prefetcher.expect(first, rows * view.strides.row, plane_count(format), view.strides.plane);
+  }
 
   int buffer;
   Format format;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "base/fold.hpp"
 #include "cpu/shifts.hpp"
 #include "ir/direct.hpp"
 
@@ -22,7 +21,7 @@ Fetch::Fetch(const plan::Kernel& kernel, const ir::Program& program, ir::Id load
 Reader::Reader(const Fetch& fetch, const device::View& view, PixelScratch& scratch)
     : fetch_(fetch), view_(view), scratch_(scratch) {
   const i64 bytes = (view.size.height - 1) * view.strides.row + view.size.width * fetch.pixel_bytes;
-  if (fetch.gather_words != nullptr && view.strides.row >= 0 && bytes >= 4 && bytes <= std::numeric_limits<i32>::max())
+  if (view.strides.row >= 0 && bytes >= 4 && bytes <= std::numeric_limits<i32>::max())
     last_word_ = static_cast<i32>(bytes - 4);
 }
 
@@ -98,24 +97,46 @@ void Reader::read_repeated(const std::byte* pixel, const Rows& rows) {
   }
 }
 
-template <class Address>
-void Reader::read_around_run(const Address& pixel, int begin, int end, const Rows& rows, int count) {
-  const auto from = [&](i64 lane) {
-    Rows part{};
-    for (int c = 0; c < fetch_.format.channels; ++c)
-      part[c] = rows[c] == nullptr ? nullptr : static_cast<std::byte*>(rows[c]) + lane * fetch_.lane_bytes[c];
-    return part;
-  };
-  if (begin != 0) read_strided(pixel, rows, begin);
-  if (end != begin) read_run(pixel(begin), from(begin), end - begin);
-  if (end != count) read_strided([&](int i) { return pixel(end + i); }, from(end), count - end);
+Rows Reader::from_lane(const Rows& rows, i64 lane) const {
+  Rows part{};
+  for (int c = 0; c < fetch_.format.channels; ++c)
+    part[c] = rows[c] == nullptr ? nullptr : static_cast<std::byte*>(rows[c]) + lane * fetch_.lane_bytes[c];
+  return part;
 }
 
-void Reader::read_shifted(const std::byte* row, i32 x, i32 size, int border, const Rows& rows, int count) {
+template <class Address>
+void Reader::read_around_run(const Address& pixel, int begin, int end, const Rows& rows, int count) {
+  if (begin != 0) read_strided(pixel, rows, begin);
+  if (end != begin) read_run(pixel(begin), from_lane(rows, begin), end - begin);
+  if (end != count) read_strided([&](int i) { return pixel(end + i); }, from_lane(rows, end), count - end);
+}
+
+void Reader::read_shifted(const std::byte* row, i32 x, Fold across, const Rows& rows, int count) {
   const i64 step = fetch_.pixel_bytes + view_.strides.gap;
   const auto begin = static_cast<int>(std::clamp<i64>(-i64{x}, 0, count));
-  const auto end = static_cast<int>(std::clamp<i64>(i64{size} - x, begin, count));
-  read_around_run([&](int i) { return row + fold_coordinate(x + i, size, border) * step; }, begin, end, rows, count);
+  const auto end = static_cast<int>(std::clamp<i64>(i64{across.size} - x, begin, count));
+  read_around_run([&](int i) { return row + across(x + i) * step; }, begin, end, rows, count);
+}
+
+void Reader::read_band(const Band& band, i64 item, Fold across, Fold down, const Rows& rows) {
+  fetch_.expect_rows(view_, band.y + band.rows, item, band.rows, scratch_.prefetcher);
+  const bool holds_own_border = band.x <= 0 && band.x + band.width >= across.size;
+  for (int row = 0; row < band.rows; ++row) {
+    const std::byte* first = fetch_.address(view_, 0, down(band.y + row), item);
+    if (holds_own_border) {
+      read_run(first, from_lane(rows, row * band.pitch - band.x), across.size);
+    } else {
+      read_shifted(first, band.x, across, from_lane(rows, i64{row} * band.pitch), band.width);
+    }
+  }
+  for (int c = 0; holds_own_border && c < fetch_.format.channels; ++c) {
+    if (rows[c] == nullptr) continue;
+    const auto repeat = [&](i32 x) {
+      copy_column(rows[c], fetch_.lane_bytes[c], band, across(x) - band.x, x - band.x);
+    };
+    for (i32 x = band.x; x < 0; ++x) repeat(x);
+    for (i32 x = across.size; x < band.x + band.width; ++x) repeat(x);
+  }
 }
 
 const Reader::Columns& Reader::survey(const Places& at, int count, int picked_bytes) {
@@ -156,17 +177,22 @@ void Reader::gather(const Places& at, const Columns& columns, int plane, std::by
   if (columns.last != count) fetch_.gather(run, base, view_.strides, at, columns.last, count, followed);
 }
 
+void Reader::read_groups(const Places& at, const Rows& rows, int count) {
+  const Rows planes = planes_for(rows);
+  fetch_.gather_groups(planes[0], fetch_.address(view_, 0, 0, at.item[0]), at.x.values, at.y.values, layout(), count);
+  decode(planes, rows, count);
+}
+
 void Reader::read_words(const Places& at, const Rows& rows, int count) {
   const Rows planes = planes_for(rows);
-  const WordLayout layout{fetch_.pixel_bytes, static_cast<i32>(view_.strides.row), last_word_};
   for (int plane = 0; plane < plane_count(fetch_.format); ++plane) {
     if (fetch_.format.planar && rows[plane] == nullptr) continue;
     void* words = fetch_.split_words == nullptr ? planes[plane] : scratch_.packed.data();
     const std::byte* image = fetch_.address(view_, 0, 0, at.item[0]) + plane * view_.strides.plane;
     if (fetch_.permutes != nullptr) {
-      fetch_.permutes->gather_near(words, image, at.x.values, at.y.values, layout, count, fetch_.gather_words);
+      fetch_.permutes->gather_near(words, image, at.x.values, at.y.values, layout(), count, fetch_.gather_words);
     } else {
-      fetch_.gather_words(words, image, at.x.values, at.y.values, layout, count);
+      fetch_.gather_words(words, image, at.x.values, at.y.values, layout(), count);
     }
     if (fetch_.split_words == nullptr) continue;
     // The rest of each word goes to a plane that no such pixel has.
@@ -180,7 +206,12 @@ void Reader::read_words(const Places& at, const Rows& rows, int count) {
 void Reader::read(const Places& at, const Rows& rows, int count) {
   const auto pixel = [&](int i) { return fetch_.address(view_, at.x[i], at.y[i], at.item[i]); };
   if (!fetch_.has_runs(view_)) return read_strided(pixel, rows, count);
-  if (last_word_ >= 0 && at.x.wide && at.y.wide && !at.item.wide) return read_words(at, rows, count);
+  if (last_word_ >= 0 && at.x.wide && at.y.wide && !at.item.wide) {
+    constexpr int last = group_lanes - 1;
+    if (fetch_.gather_groups != nullptr && count > last && at.x[last] == at.x[0] + last && at.y[last] == at.y[0])
+      return read_groups(at, rows, count);
+    if (fetch_.gather_words != nullptr) return read_words(at, rows, count);
+  }
   const Columns& columns = survey(at, count, fetch_.element_bytes);
   if (columns.is_nearly_run(count) && !fetch_.as_stored)
     return read_around_run(pixel, columns.first, columns.last, rows, count);

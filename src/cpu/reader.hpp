@@ -1,6 +1,8 @@
 // Moves a strip's pixels from an array to a machine's rows.
 #pragma once
 
+#include "base/fold.hpp"
+#include "cpu/bands.hpp"
 #include "cpu/gather.hpp"
 #include "cpu/permutes.hpp"
 
@@ -45,7 +47,16 @@ struct Fetch : Access {
   /// For pixels of up to four bytes, which are gathered as words and then split.
   GatherWords gather_words = pixel_bytes <= 4 ? find_gather_words() : nullptr;
   Split split_words = element_bytes < 4 ? find_split(element_bytes, 4 / element_bytes) : nullptr;
+  /// A loop that folds lines reads each in short runs.
+  GatherWords gather_groups = in_loop && format.channels == 1 ? find_gather_groups(pixel_bytes) : nullptr;
   const Permutes* permutes = cpu::permutes();
+};
+
+/// A border along one axis.
+struct Fold {
+  i32 size;
+  int border;
+  i64 operator()(i32 coordinate) const { return fold_coordinate(coordinate, size, border); }
 };
 
 class Reader {
@@ -65,8 +76,9 @@ class Reader {
   void read(const Places& at, const Rows& rows, int count);
   /// One pixel, for a whole block.
   void read_repeated(const std::byte* pixel, const Rows& rows);
-  /// From column `x` on of the row that starts at `row`, with the columns folded into `size`.
-  void read_shifted(const std::byte* row, i32 x, i32 size, int border, const Rows& rows, int count);
+  /// From column `x` on of the row that starts at `row`.
+  void read_shifted(const std::byte* row, i32 x, Fold across, const Rows& rows, int count);
+  void read_band(const Band& band, i64 item, Fold across, Fold down, const Rows& rows);
 
   /// Copies whole pixels to `run`, from an array that has runs.
   void copy(const Places& at, std::byte* run, i64 plane_step, int count);
@@ -83,12 +95,15 @@ class Reader {
 
   const Columns& survey(const Places& at, int count, int picked_bytes);
   void gather(const Places& at, const Columns& columns, int plane, std::byte* run, int count) const;
+  void read_groups(const Places& at, const Rows& rows, int count);
   void read_words(const Places& at, const Rows& rows, int count);
   template <class Address>
   void read_strided(const Address& pixel, const Rows& rows, int count);
   /// The lanes from `begin` to `end` are a run, and the others are read one by one.
   template <class Address>
   void read_around_run(const Address& pixel, int begin, int end, const Rows& rows, int count);
+  WordLayout layout() const { return {fetch_.pixel_bytes, static_cast<i32>(view_.strides.row), last_word_}; }
+  Rows from_lane(const Rows& rows, i64 lane) const;
   /// Where each channel's elements go first: to its row, or to scratch if they need decoding.
   Rows planes_for(const Rows& rows) const;
   void decode(const Rows& planes, const Rows& rows, int count) const;
@@ -98,7 +113,7 @@ class Reader {
   device::View view_;
   i64 slide_ = 0;
   PixelScratch& scratch_;
-  /// The offset of the last whole word within an item's plane, or -1 if words cannot be gathered.
+  /// The offset of the last whole word within an item's plane, or -1 if an i32 cannot hold the offsets.
   i32 last_word_ = -1;
   std::optional<Columns> columns_;
   Prefetcher::Trail trail_;

@@ -108,6 +108,8 @@ auto reader(const Position& at, const Place& place) {
       const auto narrow = LoadU(hn::Rebind<Stored, hn::ScalableTag<T>>(), row + k * lanes_of<T>);
       if constexpr (std::is_same_v<T, f32>) {
         return ConvertTo(tag<f32>, PromoteTo(tag<i32>, narrow));
+      } else if constexpr (sizeof(T) == 8) {
+        return PromoteTo(tag<T>, PromoteTo(hn::Rebind<i32, hn::ScalableTag<T>>(), narrow));
       } else {
         return PromoteTo(tag<T>, narrow);
       }
@@ -268,6 +270,18 @@ struct Narrow {
     To* row = at.of<To>(link.result);
     store(row, a, b, c, d);
     store(row + 4 * lanes_of<From>, rest...);
+  }
+};
+
+template <>
+struct Narrow<f64, i32> {
+  static constexpr bool reads = true, writes = false;
+  static void apply(const Link& link, const Position& at, auto... vectors) {
+    i32* row = at.of<i32>(link.result);
+    const hn::Rebind<i32, hn::ScalableTag<f64>> words;
+    for_each(
+        [&](Bits v, int k) { StoreU(DemoteTo(words, Round(BitCast(tag<f64>, v))), words, row + k * lanes_of<f64>); },
+        vectors...);
   }
 };
 
@@ -459,6 +473,15 @@ Link::Kernel find_arithmetic(const ir::Program& program, ir::Id id, int held, st
   return Finder<i32>{held, others}.integer(instruction);
 }
 
+Link::Kernel find_interpolation(bool holds_a, Source other_end, Source t) {
+  using V = Finder<f32>::V;
+  const Finder<f32> finder{0, {other_end, t}};
+  const auto from_a = [](V a, V b, V fraction) { return MulAdd(b - a, fraction, a); };
+  if (other_end == Source::bytes) return finder.with_second<Source::bytes>(from_a);
+  if (holds_a) return finder.with_second<Source::row>(from_a);
+  return finder.with_second<Source::row>([](V b, V a, V fraction) { return MulAdd(b - a, fraction, a); });
+}
+
 Link::Kernel weighted_term() { return kernel<f32, Compute<f32, Finder<f32>::Onto, Source::row, Source::number>>(); }
 
 Link::Kernel find_taps([[maybe_unused]] Link::Kernel first) {
@@ -496,7 +519,7 @@ Link::Kernel find_load(Source source, Scalar type) {
   if (source == Source::whole_words) return kernel<f64, Load<f64, Source::whole_words>>();
   if (source == Source::words)
     return type == Scalar::f64 ? kernel<f64, Load<f64, Source::words>>() : kernel<i64, Load<i64, Source::words>>();
-  if (ir::size_of(type) == 8) return kernel<i64, Load<i64, Source::number>>();
+  if (ir::size_of(type) == 8) return type == Scalar::f64 ? load_as<f64>(source) : load_as<i64>(source);
   if (is_narrow(type)) return type == Scalar::u8 ? load_as<u8>(source) : load_as<i16>(source);
   return type == Scalar::f32 ? load_as<f32>(source) : load_as<i32>(source);
 }
@@ -514,6 +537,7 @@ Link::Kernel narrow_from(Scalar to) {
 }
 
 Link::Kernel find_narrowing(Scalar from, Scalar to) {
+  if (from == Scalar::f64) return kernel<f64, Narrow<f64, i32>>();
   if (is_narrow(from)) return kernel<i16, Narrow<i16, u8>>();
   return from == Scalar::f32 ? narrow_from<f32>(to) : narrow_from<i32>(to);
 }
@@ -540,6 +564,7 @@ const LinkKernels* kernels() {
                                find_identity,
                                find_narrowing,
                                find_ordering,
+                               find_interpolation,
                                weighted_term(),
                                find_taps,
                                find_horner,

@@ -166,6 +166,28 @@ void gather_words(void* words, const std::byte* image, const i32* x, const i32* 
     gather_vector(hn::CappedTag<i32, 1>(), static_cast<i32*>(words) + i, image, x + i, y + i, layout);
 }
 
+template <i64 Bytes>
+void gather_groups(void* run, const std::byte* image, const i32* x, const i32* y, WordLayout layout, int count) {
+  const hn::CappedTag<i32, group_lanes> d;
+  const auto pixel = [&](i64 lane) { return image + i64{y[lane]} * layout.row + x[lane] * Bytes; };
+  const auto copy = [&](i64 lane, i64 lanes) {
+    std::memcpy(static_cast<std::byte*>(run) + lane * Bytes, pixel(lane), lanes * Bytes);
+  };
+  // The lines after these come next.
+  const i64 lead = (i64{y[count - 1]} - y[0] + 1) * layout.row;
+  constexpr int lanes = hn::MaxLanes(d);
+  int i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    if (AllTrue(d, And(Eq(LoadU(d, x + i), Add(Iota(d, 0), Set(d, x[i]))), Eq(LoadU(d, y + i), Set(d, y[i]))))) {
+      __builtin_prefetch(pixel(i) + lead);
+      copy(i, lanes);
+    } else {
+      for (int lane = i; lane < i + lanes; ++lane) copy(lane, 1);
+    }
+  }
+  for (; i < count; ++i) copy(i, 1);
+}
+
 void repeat(i32* block, i32 value) {
   const hn::CappedTag<i32, block_lanes> d;
   for (std::size_t i = 0; i < block_lanes; i += Lanes(d)) StoreU(Set(d, value), d, block + i);
@@ -195,6 +217,16 @@ Spread survey(const i32* columns, int count) {
 Repeat repeater() { return repeat; }
 Survey surveyor() { return survey; }
 GatherWords word_gatherer() { return gather_words; }
+
+GatherWords group_gatherer(int pixel_bytes) {
+  switch (pixel_bytes) {
+    case 1: return gather_groups<1>;
+    case 2: return gather_groups<2>;
+    case 4: return gather_groups<4>;
+    case 8: return gather_groups<8>;
+    default: return nullptr;
+  }
+}
 
 Convert decoder(Type from, ir::Scalar to) {
   if (to == ir::Scalar::u8) return from == Type::u8 ? convert<u8, u8> : convert<i16, u8>;
@@ -234,12 +266,14 @@ HWY_EXPORT(joiner);
 HWY_EXPORT(repeater);
 HWY_EXPORT(surveyor);
 HWY_EXPORT(word_gatherer);
+HWY_EXPORT(group_gatherer);
 
 Convert find_decode(Type from, ir::Scalar to) { return HWY_DYNAMIC_DISPATCH(decoder)(from, to); }
 Convert find_encode(ir::Scalar from, Type to) { return HWY_DYNAMIC_DISPATCH(encoder)(from, to); }
 Repeat find_repeat() { return HWY_DYNAMIC_DISPATCH(repeater)(); }
 Survey find_survey() { return HWY_DYNAMIC_DISPATCH(surveyor)(); }
 GatherWords find_gather_words() { return HWY_DYNAMIC_DISPATCH(word_gatherer)(); }
+GatherWords find_gather_groups(int pixel_bytes) { return HWY_DYNAMIC_DISPATCH(group_gatherer)(pixel_bytes); }
 
 Split find_split(int element_bytes, int channels) {
   const Permutes* wide = channels <= 4 ? permutes() : nullptr;

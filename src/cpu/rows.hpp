@@ -74,6 +74,10 @@ using GatherWords = void (*)(void* words, const std::byte* image, const i32* x, 
                              int count);
 GatherWords find_gather_words();
 
+inline constexpr int group_lanes = 8;
+/// Copies just the pixels, a group at a time where they lie side by side. For pixels of 1, 2, 4 or 8 bytes, else null.
+GatherWords find_gather_groups(int pixel_bytes);
+
 /// Folds a row of terms into one number. Terms of an integer sum are whole.
 struct Folds {
   double (*real_sum)(const void* terms, int count);

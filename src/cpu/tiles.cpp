@@ -7,6 +7,7 @@
 #include "base/parallel.hpp"
 #include "cpu/duration.hpp"
 #include "cpu/elementwise.hpp"
+#include "cpu/spare.hpp"
 
 namespace onepass::cpu {
 namespace {
@@ -18,13 +19,19 @@ constexpr i64 tile_pixels = 1 << 16;
 template <class Hand>
 class Crew {
  public:
-  template <class Make>
-  Crew(bool alone, const Make& make) {
-    if (alone) {
-      only_ = make();
-    } else {
+  Crew(const Compiled& compiled, const device::Bindings& bindings, bool alone) {
+    const auto make = [&compiled, &bindings] { return std::make_unique<Hand>(compiled, bindings); };
+    if (!alone) {
       each_.emplace(make);
+      return;
     }
+    only_ = Spares<Hand>::take(compiled.serial);
+    if (!only_ || !only_->bind(bindings)) only_ = make();
+  }
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew() {
+    if (only_) Spares<Hand>::keep(std::move(only_));
   }
 
   template <class Work>
@@ -48,6 +55,7 @@ class Crew {
 /// Never depends on the thread count, and for a float sum not on what was fused either.
 Size tile_size(const Compiled& compiled, const device::Bindings& bindings) {
   const plan::Kernel& kernel = *compiled.kernel;
+  if (Bands::choose(compiled, bindings)) return {bindings.size.width, tile_pixels / strip_lanes};
   const bool has_column_work =
       kernel.skeleton != Skeleton::map || compiled.moves || !compiled.stages[0].per_strip.empty();
   i64 width = has_column_work && !kernel.sums_floats() ? compiled.strip : tile_pixels;
@@ -92,7 +100,7 @@ void Launch::run() const {
   const i64 tiles = per_item * bindings_.items;
   const bool alone = is_brief_ || tiles == 1;
   if (compiled.moves && compiled.moves->suits(bindings_)) {
-    Crew<Mover> movers(alone, [&] { return std::make_unique<Mover>(*compiled.moves, bindings_, compiled.strip); });
+    Crew<Mover> movers(compiled, bindings_, alone);
     return movers.share(tiles, [&](Mover& mover, i64 index) {
       const Tile tile = grid[index];
       mover.move(tile.rect, tile.item);
@@ -107,11 +115,11 @@ void Launch::run() const {
   }
   const auto totals_of = [&](i64 tile) { return std::span(totals).subspan(tile * accumulators, accumulators); };
 
-  Crew<Worker> workers(alone, [&] { return std::make_unique<Worker>(compiled, bindings_); });
+  Crew<Worker> workers(compiled, bindings_, alone);
   workers.share(tiles, [&](Worker& worker, i64 index) {
     const Tile tile = grid[index];
     worker.begin_tile(tile, totals_of(index));
-    skeletons.at(static_cast<std::size_t>(kernel().skeleton))(worker, tile);
+    (worker.bands() ? run_bands : skeletons.at(static_cast<std::size_t>(kernel().skeleton)))(worker, tile);
   });
   workers.for_each(&Worker::flush_counts);
 

@@ -1,8 +1,6 @@
 // What one thread needs to run a kernel's tiles: a machine per stage, and the sinks behind the last.
 #pragma once
 
-#include <deque>
-
 #include "cpu/compiled.hpp"
 #include "cpu/tile_grid.hpp"
 #include "cpu/totals.hpp"
@@ -13,10 +11,14 @@ class Worker {
  public:
   Worker(const Compiled& compiled, const device::Bindings& bindings);
 
+  /// Starts afresh on these, unless they need other rows than it has. Says whether it did.
+  bool bind(const device::Bindings& bindings);
+
+  const std::optional<Bands>& bands() const { return bands_; }
   const plan::Kernel& kernel() const { return *compiled_.kernel; }
   /// The lanes of a map's next strip, given how many are left in the row.
   int strip(i64 rest) const;
-  const device::Bindings& bindings() const { return bindings_; }
+  const device::Bindings& bindings() const { return *bindings_; }
   Machine& stage(std::size_t index) { return machines_[index]; }
 
   /// `totals` receives the tile's, one per accumulator.
@@ -27,21 +29,31 @@ class Worker {
   void aim(i64 x, i64 y);
   /// Passes the last stage's row to the sinks.
   void emit(i64 x, i64 y);
+  void emit(const Band& band);
   /// Adds what it has counted to the histogram.
   void flush_counts();
 
   void finish_item(i64 item, std::span<const Total> totals);
 
+  const std::uint64_t serial;
+
  private:
+  void emit(i64 x, i64 y, int lanes);
   void count_bins(std::span<void* const> outputs, int lanes);
   i64* counts_of(int channel) const;
 
   const Compiled& compiled_;
-  const device::Bindings& bindings_;
+  const device::Bindings* bindings_ = nullptr;
+  int strip_;
+  std::optional<Bands> bands_;
   bool takes_long_strips_ = false;
   PixelScratch scratch_;
-  std::deque<Machine> machines_;
+  std::vector<Machine> machines_;
   std::optional<Machine> tables_;
+  std::optional<Machine> finish_;
+  /// The finish's inputs: each accumulator's value and position.
+  std::vector<std::array<i128, block_lanes>> total_rows_;
+  std::vector<void*> finish_inputs_;
   /// For each writer.
   std::vector<Prefetcher::Trail> trails_;
   i64 item_ = -1;
@@ -52,9 +64,13 @@ class Worker {
   std::vector<i64> counts_;
 };
 
+/// Whether an array is both read and written.
+bool works_in_place(const plan::Kernel& kernel, const device::Bindings& bindings);
+
 // The skeletons.
 void run_map(Worker& worker, const Tile& tile);
 void run_windows(Worker& worker, const Tile& tile);
+void run_bands(Worker& worker, const Tile& tile);
 void run_resample(Worker& worker, const Tile& tile);
 void run_loop(Worker& worker, const Tile& tile);
 

@@ -36,6 +36,23 @@ void Writer::aim(const device::Bindings& bindings, Machine& machine, i64 x, i64 
 
 bool Writer::is_plain() const { return std::all_of(plain_.begin(), plain_.begin() + format.channels, std::identity()); }
 
+bool Writer::write_band(const device::Bindings& bindings, std::span<void* const> outputs, const Band& band, i64 item,
+                        Prefetcher& prefetcher) const {
+  const device::View& view = bindings.buffers[buffer];
+  if (!has_runs(view) || !is_plain()) return false;
+  expect_rows(view, band.y + band.rows, item, band.rows, prefetcher);
+  Rows planes;
+  for (i64 row = 0; row < band.rows; ++row) {
+    std::byte* first = address(view, band.x, band.y + row, item);
+    for (int c = 0; c < format.channels; ++c) {
+      planes[c] = static_cast<std::byte*>(outputs[first_output_ + c]) + row * band.pitch * element_bytes;
+      if (!is_interleaved()) encode_[c](planes[c], first + c * view.strides.plane, band.width);
+    }
+    if (is_interleaved()) join_(planes.data(), first, band.width);
+  }
+  return true;
+}
+
 void Writer::write(const device::Bindings& bindings, std::span<void* const> outputs, i64 x, i64 y, i64 item, int count,
                    PixelScratch& scratch, Prefetcher::Trail& trail) const {
   const device::View& view = bindings.buffers[buffer];

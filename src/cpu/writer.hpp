@@ -15,6 +15,9 @@ class Writer : public Access {
   /// `outputs` has a row for each of the program's outputs.
   void write(const device::Bindings& bindings, std::span<void* const> outputs, i64 x, i64 y, i64 item, int count,
              PixelScratch& scratch, Prefetcher::Trail& trail) const;
+  /// The same for a band, if that takes one call a row. Says whether it did.
+  bool write_band(const device::Bindings& bindings, std::span<void* const> outputs, const Band& band, i64 item,
+                  Prefetcher& prefetcher) const;
   /// Whether the outputs' rows hold the stored elements as they are.
   bool is_plain() const;
 
