@@ -78,13 +78,13 @@ TEST_P(Strips, RowsOfAnyLengthGiveTheSameApartAndInPlace) {
 }
 
 TEST_P(Strips, RowsThatEndWithinABlockKeepToTheirView) {
-  for (const Host& input : hosts({800, 3})) {
+  for (const Host& input : hosts({800, 6})) {
     const Array whole = upload(input, stream());
     const Array result = upload(input, stream());
-    const Rect inner{3, 1, 701, 1};
+    const Rect inner{3, 1, 701, 4};
     run_into(stream(), std::array{result.view(inner)}, std::array{whole.view(inner) | parse("minimum value=7")});
     const auto expected = [&](i64 x, i64 y, int c) {
-      return y == 1 && x >= 3 && x < 704 ? std::min<Number>(input.at(x, y, c), 7) : input.at(x, y, c);
+      return y >= 1 && y < 5 && x >= 3 && x < 704 ? std::min<Number>(input.at(x, y, c), 7) : input.at(x, y, c);
     };
     EXPECT_TRUE(same(download(result, stream()), make_host(input.shape, expected))) << to_string(input.shape);
   }
@@ -144,6 +144,18 @@ TEST_P(Strips, ColumnsArePickedAtAnySpacing) {
       expect_moved(input, fmt::format("resize width={} height=3 interpolation=nearest", to), {to, 3},
                    [&](i64 x, i64 y, int c) { return input.at((2 * x + 1) * width / (2 * to), y, c); });
     }
+  }
+}
+
+TEST_P(Strips, RowsArePickedAtAnySpacing) {
+  constexpr i64 height = 101;
+  for (const Host& input : hosts({5, height})) {
+    for (const i64 to : {33, 70, 307}) {
+      expect_moved(input, fmt::format("resize width=5 height={} interpolation=nearest", to), {5, to},
+                   [&](i64 x, i64 y, int c) { return input.at(x, (2 * y + 1) * height / (2 * to), c); });
+    }
+    expect_moved(input, "pad left=1 top=40 bottom=50 value=7", {6, height + 90},
+                 [&](i64 x, i64 y, int c) { return input.bordered(x - 1, y - 40, c, Border::constant, 7); });
   }
 }
 

@@ -215,6 +215,9 @@ Code::Code(const ir::Program& source, const plan::Kernel& kernel, Use use)
   for (const Id output : program.outputs) output_bytes.push_back(ir::size_of(program[output].type));
   shorten_blocks();
   assign_rows();
+  takes_rows_in_lanes = std::ranges::all_of(per_row, [&](const Step& step) {
+    return !step.wide && step.guard == none && (step.kernel != nullptr || program[step.id].op == Op::y);
+  });
   is_exact = std::ranges::none_of(per_row, [](const Step& step) { return step.wide && step.kernel != nullptr; });
 }
 

@@ -80,6 +80,8 @@ struct Code {
   int lane_bytes = 0;
   /// Whether all steps can keep to a strip's own lanes, if it has at least `chain_bytes` of them.
   bool is_exact = false;
+  /// Whether a row's steps are all arithmetic on its number, so that a block's lanes can stand for as many rows.
+  bool takes_rows_in_lanes = false;
 
  private:
   void shorten_blocks();

@@ -55,7 +55,19 @@ void Machine::run_row(i64 y, std::span<void* const> inputs, int origin) {
   y_ = y;
   for (const auto [id, source] : code_.delays) std::swap(rows_[id], rows_[source]);
   point_inputs(inputs, origin);
-  run_per_row();
+  run(code_.per_row);
+  note_outputs();
+}
+
+void Machine::run_rows_in_lanes(i64 y) {
+  // A kernel may take the first lane of a block that stands for a row.
+  constexpr std::array as_rows{block_lanes, block_lanes, block_lanes};
+  for (const Step& step : code_.per_row) {
+    auto* block = static_cast<i32*>(rows_[step.id]);
+    step.kernel != nullptr ? run_kernel(step, block_lanes, as_rows)
+                           : std::iota(block, block + block_lanes, static_cast<i32>(y));
+  }
+  note_outputs();
 }
 
 void Machine::run_band(const Band& band, std::span<void* const> inputs, int origin) {
@@ -64,7 +76,33 @@ void Machine::run_band(const Band& band, std::span<void* const> inputs, int orig
   point_inputs(inputs, origin);
   for (const auto [id, source] : std::views::reverse(code_.delays))
     rows_[id] = static_cast<std::byte*>(rows_[source]) - i64{band.pitch} * ir::size_of(code_.program[id].type);
-  run_per_row();
+  run(code_.per_row);
+  note_outputs();
+}
+
+void Machine::run_rows_below(std::span<const Cursor> cursors, i64 count) {
+  Prefetcher& prefetcher = scratch_.prefetcher;
+  const i64 rows_ahead = ceil_div(Prefetcher::usual_lead, i64{lanes_} * cursors[0].lane_bytes);
+  for (i64 row = 0; row < count; ++row) {
+    for (const auto [id, lane_bytes, row_step] : cursors) {
+      std::byte* first = static_cast<std::byte*>(rows_[id]) + row_step;
+      rows_[id] = first;
+      prefetcher.accompany(first, lane_bytes, rows_ahead * row_step);
+    }
+    for (const Step& step : code_.per_row) {
+      if (step.lane_bytes != 0) run_chain(step, lanes_);
+    }
+    prefetcher.end_runs();
+  }
+}
+
+void Machine::run_kernel(const Step& step, int lanes, const std::array<int, 3>& steps) {
+  const auto [a, b, c] = step.operands;
+  step.kernel({rows_[step.id], {rows_[a], rows_[b], rows_[c]}, lanes}, steps);
+}
+
+void Machine::run_chain(const Step& step, int lanes) {
+  code_.link_kernels->run(step.links.data(), rows_.data(), lanes, step.lane_bytes, stays_within(), scratch_.prefetcher);
 }
 
 void Machine::skip_lanes(int count) {
@@ -77,8 +115,7 @@ void Machine::point_inputs(std::span<void* const> inputs, int origin) {
     rows_[id] = static_cast<std::byte*>(inputs[index]) + i64{origin + dx} * lane_bytes;
 }
 
-void Machine::run_per_row() {
-  run(code_.per_row);
+void Machine::note_outputs() {
   std::ranges::transform(code_.program.outputs, outputs_.begin(), [&](Id id) { return rows_[id]; });
 }
 
@@ -104,11 +141,9 @@ void Machine::run(const std::vector<Step>& steps) {
     const int lanes = step.wide ? lanes_ : step.lanes;
     if (step.wide && step.lane_bytes == 0) scratch_.prefetcher.tick();
     if (step.lane_bytes != 0) {
-      code_.link_kernels->run(step.links.data(), rows_.data(), lanes, step.lane_bytes, stays_within(),
-                              scratch_.prefetcher);
+      run_chain(step, lanes);
     } else if (step.kernel != nullptr) {
-      const auto [a, b, c] = step.operands;
-      step.kernel({rows_[step.id], {rows_[a], rows_[b], rows_[c]}, lanes}, step.steps);
+      run_kernel(step, lanes, step.steps);
     } else if (step.convert != nullptr) {
       step.convert(rows_[step.args[0]], rows_[step.id], lanes);
     } else if (step.fetch >= 0) {

@@ -6,6 +6,13 @@
 
 namespace onepass::cpu {
 
+/// A value whose row is an array's.
+struct Cursor {
+  ir::Id id;
+  int lane_bytes;
+  i64 row_step;
+};
+
 class Machine {
  public:
   /// In a band, delays may point up to `lanes_before` lanes before any row.
@@ -18,8 +25,12 @@ class Machine {
   bool begin_strip(i64 x, int lanes);
   /// `inputs` has a row per input, whose lane `origin` lines up with this machine's first.
   void run_row(i64 y, std::span<void* const> inputs = {}, int origin = 0);
-  /// In place of both. The first rows' results are meaningless, as far as there are delays.
+  /// For code that `takes_rows_in_lanes`: each lane of a block is for the next row.
+  void run_rows_in_lanes(i64 y);
+  /// In place of `begin_strip` and `run_row`. The first rows' results are meaningless, as far as there are delays.
   void run_band(const Band& band, std::span<void* const> inputs, int origin);
+  /// Moves the cursors down `count` times, and each time runs the chains alone.
+  void run_rows_below(std::span<const Cursor> cursors, i64 count);
   /// Moves the outputs on.
   void skip_lanes(int count);
 
@@ -44,11 +55,13 @@ class Machine {
  private:
   bool stays_within() const { return borrows && code_.is_exact && lanes_ >= chain_bytes; }
   void run(const std::vector<Step>& steps);
+  void run_chain(const Step& step, int lanes);
   void provide(const Step& step, int lanes);
   void fetch(const Step& step, int lanes);
   void fetch_band(const Step& step);
   void point_inputs(std::span<void* const> inputs, int origin);
-  void run_per_row();
+  void run_kernel(const Step& step, int lanes, const std::array<int, 3>& steps);
+  void note_outputs();
   void* own_row(ir::Id id) const { return &memory_[bytes_before_ + code_.offsets[id].bytes(strip_)]; }
   bool any_lane(ir::Id condition) const;
 

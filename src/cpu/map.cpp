@@ -15,6 +15,7 @@ void run_map(Worker& worker, const Tile& tile) {
       machine.run_row(y);
       worker.emit(x, y);
     }
+    if (y == top && height > 1 && machine.lanes() == width && worker.run_rows_below(left, top, height - 1)) return;
   }
 }
 

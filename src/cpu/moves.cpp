@@ -73,12 +73,24 @@ bool Mover::bind(const device::Bindings& bindings) {
   return true;
 }
 
+i64 Mover::run_row(i64 top, i64 y) {
+  if (!moves_.places.takes_rows_in_lanes) {
+    machine_.run_row(y);
+    return 0;
+  }
+  const i64 lane = (y - top) % block_lanes;
+  if (lane == 0) machine_.run_rows_in_lanes(y);
+  return lane;
+}
+
 void Mover::move(const Rect& rect, i64 item) {
   const auto count = static_cast<int>(rect.width);
   const Code& code = moves_.places;
   const std::span<void* const> outputs = machine_.outputs();
+  i64 row_lane = 0;
   const auto coordinates = [&](Output k) {
-    return Coordinates{static_cast<const i32*>(outputs[k]), code.is_wide(code.program.outputs[k])};
+    const bool wide = code.is_wide(code.program.outputs[k]);
+    return Coordinates{static_cast<const i32*>(outputs[k]) + (wide ? 0 : row_lane), wide};
   };
   machine_.begin_item(item);
   if (machine_.begin_strip(rect.x, count)) reader_->begin_strip();
@@ -88,7 +100,7 @@ void Mover::move(const Rect& rect, i64 item) {
     return move_turned(rect, item);
   }
   for (i64 y = rect.y; y < rect.y + rect.height; ++y) {
-    machine_.run_row(y);
+    row_lane = run_row(rect.y, y);
     std::byte* run = moves_.result.address(view_, rect.x, y, item);
     const bool paints = outputs.size() > kept_output;
     if (paints && item != coloured_item_) spread_colour(item);
@@ -121,8 +133,8 @@ void Mover::move_turned(const Rect& rect, i64 item) {
     const i64 height = std::min<i64>(block_side, rect.y + rect.height - top);
     std::array<i32, block_side> columns{};
     for (i64 row = 0; row < height; ++row) {
-      machine_.run_row(top + row);
-      columns[row] = *output(x_output);
+      const i64 lane = run_row(rect.y, top + row);
+      columns[row] = output(x_output)[lane];
     }
     const i64 left = std::min(columns[0], columns[height - 1]);
     for (i64 plane = 0; plane < plane_count(moves_.result.format); ++plane) {

@@ -32,6 +32,8 @@ class Mover {
   const std::uint64_t serial;
 
  private:
+  /// Has the machine's outputs hold a row, and gives its lane in their blocks. The rows come in order, from `top` on.
+  i64 run_row(i64 top, i64 y);
   void move_turned(const Rect& rect, i64 item);
   void spread_colour(i64 item);
   void paint(std::byte* run, i64 first, i64 last) const;

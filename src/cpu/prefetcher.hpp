@@ -62,23 +62,25 @@ class Prefetcher {
     request(reinterpret_cast<std::uintptr_t>(run), bytes / cache_line_bytes + 1);
   }
 
-  /// Notes a run that is too long to request before its turn. A chain keeps a little ahead within it.
-  void accompany(const std::byte* run, i64 lane_bytes) {
-    if (long_count_ < long_runs_.size()) long_runs_[long_count_++] = {run, lane_bytes};
+  static constexpr i64 usual_lead = 6144;
+
+  /// Notes a run that is too long to request before its turn. A chain keeps `lead` bytes ahead of its place in it.
+  void accompany(const std::byte* run, i64 lane_bytes, i64 lead = usual_lead) {
+    if (long_count_ < long_runs_.size())
+      long_runs_[long_count_++] = {reinterpret_cast<std::uintptr_t>(run) + lead, lane_bytes};
   }
 
+  void end_runs() { long_count_ = 0; }
+
   [[gnu::always_inline]] void keep_ahead_of(i64 lane, i64 lanes) const {
-    constexpr i64 lead = 6144;
-    for (const auto [run, lane_bytes] : std::span(long_runs_).first(long_count_)) {
-      const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(run) + lane * lane_bytes + lead;
-      request(first, lanes * lane_bytes / cache_line_bytes);
-    }
+    for (const auto [ahead, lane_bytes] : std::span(long_runs_).first(long_count_))
+      request(ahead + lane * lane_bytes, lanes * lane_bytes / cache_line_bytes);
   }
 
   /// The next row is taken to be like this one.
   void end_row() {
     share_ = static_cast<int>(std::exchange(waiting_, 0)) / std::max(std::exchange(ticks_, 0), 1) + 1;
-    long_count_ = 0;
+    end_runs();
   }
 
  private:
@@ -88,7 +90,7 @@ class Prefetcher {
   };
 
   struct LongRun {
-    const std::byte* first;
+    std::uintptr_t ahead;
     i64 lane_bytes;
   };
 

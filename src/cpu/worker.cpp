@@ -104,6 +104,24 @@ void Worker::aim(i64 x, i64 y) {
   for (const Writer& writer : compiled_.writers) writer.aim(*bindings_, machines_.back(), x, y, item_);
 }
 
+bool Worker::run_rows_below(i64 x, i64 y, i64 count) {
+  Machine& machine = machines_[0];
+  if (!takes_long_strips_ || !kernel().ignores_rows || kernel().counts()) return false;
+  cursors_.clear();
+  for (const Fetch& fetch : compiled_.stages[0].fetches) {
+    if (!fetch.direct || !machine.may_borrow(fetch.pixel_bytes)) return false;
+    for (const ir::Id value : fetch.values) {
+      if (value != ir::none)
+        cursors_.push_back({value, fetch.element_bytes, bindings_->buffers[fetch.buffer].strides.row});
+    }
+  }
+  for (const Writer& writer : compiled_.writers) {
+    if (!writer.add_cursors(*bindings_, machine, x, y, item_, cursors_)) return false;
+  }
+  machine.run_rows_below(cursors_, count);
+  return true;
+}
+
 void Worker::emit(i64 x, i64 y) { emit(x, y, machines_.back().lanes()); }
 
 void Worker::emit(const Band& band) {
@@ -121,8 +139,8 @@ void Worker::emit(i64 x, i64 y, int lanes) {
   const std::span<void* const> outputs = machines_.back().outputs();
   for (std::size_t k = 0; k < trails_.size(); ++k)
     compiled_.writers[k].write(*bindings_, outputs, x, y, item_, lanes, scratch_, trails_[k]);
-  scratch_.prefetcher.end_row();
   for (std::size_t k = 0; k < totals_.size(); ++k) {
+    scratch_.prefetcher.tick();
     const void* terms = outputs[kernel().accumulators[k].term];
     if (const std::optional<int> factor = compiled_.factors[k]) {
       totals_[k].add_products(terms, outputs[*factor], lanes);
@@ -130,6 +148,7 @@ void Worker::emit(i64 x, i64 y, int lanes) {
       totals_[k].add(terms, lanes, y * bindings_->size.width + x);
     }
   }
+  scratch_.prefetcher.end_row();
   if (kernel().histogram) count_bins(outputs, lanes);
 }
 

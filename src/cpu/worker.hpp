@@ -27,6 +27,9 @@ class Worker {
   bool goes_on() const { return goes_on_; }
   /// Lets the last stage, if it has no delays, compute its next row in the stores' arrays.
   void aim(i64 x, i64 y);
+  /// If the row at `x` and `y` just took one chain from arrays to arrays, does the same in the next `count` rows. Says
+  /// whether it did.
+  bool run_rows_below(i64 x, i64 y, i64 count);
   /// Passes the last stage's row to the sinks.
   void emit(i64 x, i64 y);
   void emit(const Band& band);
@@ -56,6 +59,7 @@ class Worker {
   std::vector<void*> finish_inputs_;
   /// For each writer.
   std::vector<Prefetcher::Trail> trails_;
+  std::vector<Cursor> cursors_;
   i64 item_ = -1;
   Rect rect_;
   bool goes_on_ = false;

@@ -34,6 +34,17 @@ void Writer::aim(const device::Bindings& bindings, Machine& machine, i64 x, i64 
   }
 }
 
+bool Writer::add_cursors(const device::Bindings& bindings, const Machine& machine, i64 x, i64 y, i64 item,
+                         std::vector<Cursor>& cursors) const {
+  const device::View& view = bindings.buffers[buffer];
+  for (int c = 0; c < format.channels; ++c) {
+    if (is_interleaved() || machine.outputs()[first_output_ + c] != address(view, x, y, item) + c * view.strides.plane)
+      return false;
+    cursors.push_back({machine.program().outputs[first_output_ + c], element_bytes, view.strides.row});
+  }
+  return true;
+}
+
 bool Writer::is_plain() const { return std::all_of(plain_.begin(), plain_.begin() + format.channels, std::identity()); }
 
 bool Writer::write_band(const device::Bindings& bindings, std::span<void* const> outputs, const Band& band, i64 item,

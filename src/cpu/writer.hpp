@@ -18,6 +18,9 @@ class Writer : public Access {
   /// The same for a band, if that takes one call a row. Says whether it did.
   bool write_band(const device::Bindings& bindings, std::span<void* const> outputs, const Band& band, i64 item,
                   Prefetcher& prefetcher) const;
+  /// Adds one for each channel, if the machine computed that row straight into the array. Says whether it did.
+  bool add_cursors(const device::Bindings& bindings, const Machine& machine, i64 x, i64 y, i64 item,
+                   std::vector<Cursor>& cursors) const;
   /// Whether the outputs' rows hold the stored elements as they are.
   bool is_plain() const;
 

@@ -36,11 +36,21 @@ constexpr int too_many_bits = 9;
 class Narrower {
  public:
   Narrower(const Program& source, std::optional<Scalar> input_type)
-      : source_(source), input_type_(input_type), has_other_use_(source.code.size()) {
+      : source_(source),
+        input_type_(input_type),
+        has_other_use_(source.code.size()),
+        has_whole_use_(source.code.size()) {
     for (const Id output : source.outputs) has_other_use_[output] = true;
     for (const Instruction& user : source.code) {
       for (const Id arg : user.args) {
         if (arg != none && (user.op != Op::fma || user.facts.whole)) has_other_use_[arg] = true;
+      }
+    }
+    for (const Id output : source.outputs) has_whole_use_[output] = true;
+    for (Id id = source.size(); id-- > 0;) {
+      const bool is_whole = is_exact_cast(id) ? has_whole_use_[id] : source[id].facts.whole;
+      for (const Id arg : source[id].args) {
+        if (arg != none && is_whole) has_whole_use_[arg] = true;
       }
     }
     home_.reserve(source.code.size());
@@ -245,10 +255,18 @@ class Narrower {
     return apply(Op::subtract, greater, subtracts ? b : apply(Op::min, a, b));
   }
 
-  /// A choice between two whole numbers by their order is their least or their greatest.
+  /// A choice between two whole numbers by their order is their least or their greatest. One between a number and its
+  /// neighbour adds or subtracts the condition.
   Instruction simplified(Instruction each) const {
     if (each.op != Op::select) return each;
     const auto [condition, a, b] = each.args;
+    if (const Op step = source_[a].op; each.type == Scalar::i32 && (step == Op::add || step == Op::subtract) &&
+                                       source_[a].args[0] == b && is_constant(source_[a].args[1], 1) &&
+                                       source_[condition].varies == by_pixel) {
+      each.op = step;
+      each.args = {b, condition, none};
+      return each;
+    }
     const Instruction& order = source_[condition];
     const bool keeps_first = order.args == std::array{a, b, none};
     if ((order.op == Op::less || order.op == Op::less_equal) && (keeps_first || order.args == std::array{b, a, none}) &&
@@ -257,6 +275,14 @@ class Narrower {
       each.args = {a, b, none};
     }
     return each;
+  }
+
+  /// One instruction between a load and fractional work is not worth a pass of its own over narrow lanes.
+  bool is_widened_at_once(Id id) const {
+    auto [a, b, c] = source_[id].args;
+    if (has_whole_use_[id] || b == none || c != none || source_[b].varies == by_pixel) return false;
+    while (is_exact_cast(a)) a = source_[a].args[0];
+    return source_[a].op == Op::load;
   }
 
   Id place(Id id) {
@@ -271,7 +297,7 @@ class Narrower {
     // Bytes are widened to f32 as quickly as to i16, so a difference that is only weighted goes there at once.
     const bool is_weighted = each.op == Op::subtract && each.type == Scalar::f32 && !has_other_use_[id] &&
                              std::max(cheap_type(each.args[0]), cheap_type(each.args[1])) == Scalar::u8;
-    const Scalar working = is_weighted ? Scalar::f32 : working_type(each);
+    const Scalar working = is_weighted || is_widened_at_once(id) ? Scalar::f32 : working_type(each);
     for (Id& arg : each.args) {
       if (arg == none) continue;
       arg = get(arg, each.op == Op::lookup ? Scalar::u8 : is_narrow(working) ? working : source_[arg].type);
@@ -286,6 +312,8 @@ class Narrower {
   std::optional<Scalar> input_type_;
   /// For each value: false if it is only ever weighted by a fraction.
   std::vector<bool> has_other_use_;
+  /// For each value: false if only fractions are computed from it.
+  std::vector<bool> has_whole_use_;
   Program result_;
   /// Where each of the source's values is made.
   std::vector<Id> home_;
