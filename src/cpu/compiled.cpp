@@ -78,9 +78,12 @@ std::vector<ir::Program> narrowed_stages(const plan::Kernel& kernel, std::vector
                 : format.type == Type::u16 ? ir::Scalar::u16
                                            : ir::Scalar::i16);
   }
+  // A few links widen their own bytes more quickly than they read a row that was widened for them.
+  const int byte_taps = link_kernels() != nullptr ? 3 : 0;
   for (std::size_t k = programs.size(); k-- > 0;) {
     const ir::Program& program = programs[k];
-    const auto input = kernel.skeleton == plan::Skeleton::window ? best_input_type(program, outputs) : std::nullopt;
+    const auto input =
+        kernel.skeleton == plan::Skeleton::window ? best_input_type(program, outputs, byte_taps) : std::nullopt;
     programs[k] = narrowed(program, outputs, input);
     if (k == 0) break;
     outputs = own_types(kernel.stages[k - 1].program);

@@ -334,11 +334,13 @@ Program narrowed(const Program& program, const OutputTypes& outputs, std::option
   return Narrower(program, input_type).finish(outputs);
 }
 
-std::optional<Scalar> best_input_type(const Program& program, const OutputTypes& outputs) {
+std::optional<Scalar> best_input_type(const Program& program, const OutputTypes& outputs, int byte_taps) {
   Scalar type = Scalar::u8;
   Number least = 0;
+  int channels = 0;
   for (const Instruction& each : program.code) {
     if (each.op != Op::input) continue;
+    channels = std::max(channels, each.imm[0] + 1);
     type = std::max(type, least_type(each.facts));
     least = std::min(least, each.facts.low);
   }
@@ -352,7 +354,8 @@ std::optional<Scalar> best_input_type(const Program& program, const OutputTypes&
     ++(is_narrow(each.type) ? narrow_uses : wide_uses);
     if (is_narrow(each.type)) type = std::max(type, std::min(each.type, Scalar::i16));
   }
-  return narrow_uses > wide_uses ? std::optional(type) : std::nullopt;
+  return narrow_uses > wide_uses || (type == Scalar::u8 && wide_uses <= byte_taps * channels) ? std::optional(type)
+                                                                                              : std::nullopt;
 }
 
 }  // namespace onepass::ir

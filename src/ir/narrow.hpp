@@ -20,6 +20,7 @@ OutputTypes own_types(const Program& program);
 Program narrowed(const Program& program, const OutputTypes& outputs, std::optional<Scalar> input_type = {});
 
 /// The narrow type in which all the inputs are best taken, if any.
-std::optional<Scalar> best_input_type(const Program& program, const OutputTypes& outputs);
+/// Up to `byte_taps` taps of a channel may each widen their own bytes.
+std::optional<Scalar> best_input_type(const Program& program, const OutputTypes& outputs, int byte_taps);
 
 }  // namespace onepass::ir
