@@ -72,7 +72,7 @@ std::optional<Bands> Bands::choose(const Compiled& compiled, const device::Bindi
   if (compiled.band_stages.empty() || bindings.size.width == 0) return std::nullopt;
   // Delayed bytes are quicker to read if they start on a cache line, which a short row has no room for.
   const i64 lanes = bindings.size.width + compiled.halo;
-  const i64 pitch = round_up(lanes, lanes > 4 * cache_line_bytes ? cache_line_bytes : cache_line_bytes / 4);
+  const i64 pitch = round_up(lanes, lanes > i64{4} * cache_line_bytes ? cache_line_bytes : cache_line_bytes / 4);
   i64 row_bytes = 0;
   int halo_rows = 0;
   for (const Code& code : compiled.band_stages) row_bytes += code.lane_bytes * pitch;

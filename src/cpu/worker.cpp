@@ -42,7 +42,7 @@ Worker::Worker(const Compiled& compiled, const device::Bindings& bindings)
   machines_.reserve(compiled.stages.size());
   for (const Code& code : bands_ ? compiled.band_stages : compiled.stages) {
     if (bands_) {
-      const auto lanes = static_cast<int>(round_up((bands_->rows + bands_->halo_rows) * bands_->pitch, strip_lanes));
+      const auto lanes = static_cast<int>(round_up(i64{bands_->rows + bands_->halo_rows} * bands_->pitch, strip_lanes));
       machines_.emplace_back(code, scratch_, lanes, bands_->halo_rows * bands_->pitch);
     } else {
       const bool reads_footprint = kernel().skeleton == plan::Skeleton::resample && machines_.empty();
