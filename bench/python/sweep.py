@@ -65,14 +65,15 @@ def main() -> None:
     parser.add_argument("--variant", default="vga", choices=["64", "vga", "4k", "16k"])
     parser.add_argument("--worst", type=int, default=12, help="rows in each table")
     options = parser.parse_args()
+    build = options.build.resolve()
 
-    sweep = [str(options.build / "onepass-bench"), "--sweep", "--json", "--no-peers", "--variants", options.variant]
+    sweep = [str(build / "onepass-bench"), "--sweep", "--json", "--no-peers", "--variants", options.variant]
     rows = []
     for case in json.loads(subprocess.check_output([*sweep, "--device", options.device, *options.names])):
         if case["variant"] == options.variant and case["noise"] and "@" not in case["steps"]:
             image = noise_for(case)
             case["Python"] = through_python(case["steps"], image, options.device)
-            case["the command"] = through_command(options.build / "onepass", case["steps"], image, options.device)
+            case["the command"] = through_command(build / "onepass", case["steps"], image, options.device)
             rows.append(case)
     for way in ("Python", "the command"):
         extras = sorted(((row[way] - row["us"], row["name"], row["us"]) for row in rows), reverse=True)
