@@ -113,7 +113,7 @@ struct BinCells {
       above = pixel;
       pixel = below;
       if (own.strength() == 0) continue;
-      const f32 magnitude = tame ? root_of_whole(own.strength()) : sqrt(own.strength());
+      const f32 magnitude = tame ? tame_root(own.strength()) : sqrt(own.strength());
       // Counted from the centre of the bin before the first, which is the last.
       const f32 place = own.half_turns<tame>() * cells.width + 0.5F;
       const int next = tame || place >= 0 ? static_cast<int>(place) : 0;

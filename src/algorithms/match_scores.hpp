@@ -39,7 +39,7 @@ struct SumArithmetic {
   static f32 spread(Sums<Sum> sums, Sum area) { return determinant(area, sums.squares, sums.values, sums.values); }
   static f32 within_one(f32 value) { return lesser(greater(value, -1.F), 1.F); }
   static f32 quotient(f32 dividend, f32 divisor) { return tame_quotient(dividend, divisor); }
-  static f32 root(f32 value) { return root_of_whole(value); }
+  static f32 root(f32 value) { return tame_root(value); }
 };
 
 template <>

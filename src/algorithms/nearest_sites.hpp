@@ -199,7 +199,7 @@ struct SearchPixels {
     Group<f32, count> roots;
     Key greatest = 0;
     EACH_LANE(i, count) {
-      roots.at[i] = root_of_whole(static_cast<f32>(best[i].square()));
+      roots.at[i] = tame_root(static_cast<f32>(best[i].square()));
       greatest = greater(greatest, best[i].square());
     }
     if (greatest < lesser(far * far, Key{exact_in_f32})) return roots;

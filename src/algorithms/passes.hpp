@@ -91,8 +91,12 @@ Group<u64, count> load_unaligned(const u8* from) {
   Group<u64, count> words;
 #ifdef __CUDACC_RTC__
   if (starts_group<16>(from)) return *reinterpret_cast<const Group<u64, count>*>(from);
-#endif
+  Run<u8, 1, sizeof words, false> run;
+  run.load(from, int{sizeof words}, 0);
+  UNROLLED(k, count) words.at[k] = run.word[2 * k] | u64{run.word[2 * k + 1]} << 32;
+#else
   memcpy(&words, from, sizeof words);
+#endif
   return words;
 }
 
@@ -100,8 +104,12 @@ template <int count>
 void store_unaligned(u8* to, const Group<u32, count>& words) {
 #ifdef __CUDACC_RTC__
   if (starts_group<16>(to)) return void(*reinterpret_cast<Group<u32, count>*>(to) = words);
-#endif
+  Run<u8, 1, sizeof words, false> run;
+  UNROLLED(k, count) run.word[k] = words.at[k];
+  run.store(to, sizeof words);
+#else
   memcpy(to, &words, sizeof words);
+#endif
 }
 
 /// Writes those of the pixels that lie inside the image.
@@ -171,13 +179,6 @@ inline void lower_to(int& cell, int value, int seen) {
 }
 inline f32 infinite() { return __int_as_float(0x7f800000); }
 inline int nearest_int(f32 value) { return __float2int_rn(value); }
-/// The usual course of a correctly rounded root, whose test for tiny operands would send each 0 the slow way.
-inline f32 root_of_whole(f32 value) {
-  f32 reciprocal;
-  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(greater(value, 1.F)));
-  const f32 rough = value * reciprocal;
-  return fma(fma(-rough, rough, value), 0.5F * reciprocal, rough);
-}
 inline int bit_count(u32 bits) { return __popc(bits); }
 inline int leading_zeros(u32 bits) { return __clz(bits); }
 inline int lowest_bit(u32 bits) { return __ffs(bits) - 1; }
@@ -212,7 +213,7 @@ inline void lower_to(int& cell, int value, int seen) {
 }
 inline f32 infinite() { return INFINITY; }
 inline int nearest_int(f32 value) { return static_cast<int>(rint(value)); }
-inline f32 root_of_whole(f32 value) { return sqrt(value); }
+inline f32 tame_root(f32 value) { return sqrt(value); }
 inline f32 tame_quotient(f32 dividend, f32 divisor) { return dividend / divisor; }
 inline int not_negative(int value) { return value < 0 ? 0 : value; }
 inline int bit_count(u32 bits) { return std::popcount(bits); }

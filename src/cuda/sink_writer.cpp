@@ -72,7 +72,7 @@ class SinkWriter {
   bool gains_from_exchange(const Format& format, int bytes) const {
     if (bytes % 4 != 0 || bytes == (aligned_ ? std::gcd(bytes, 16) : 4)) return false;
     if (kernel_.skeleton != plan::Skeleton::map) return !aligned_ && size_of(format.type) >= 4;
-    return bytes % 16 == 0 || row_lanes_ != warp_lanes;
+    return bytes % 16 == 0 || (!aligned_ && bytes > 16) || row_lanes_ != warp_lanes;
   }
 
   void add_run(const std::string& run, const Format& format, const std::string& address) {
