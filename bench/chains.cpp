@@ -132,7 +132,7 @@ void sweep_chains(int count, unsigned seed, const std::vector<std::string>& give
   const auto time = [&](const Contest& chain, bool fuse) {
     const AnyPrepared call(stream, exprs(chain), {}, {.fuse = fuse});
     const Work work = [&] { call(stream); };
-    return median_us(stream, work, sweep_runs) / batch;
+    return median_us(stream, work, sweep_runs(stream)) / batch;
   };
   for (Contest& chain : chains) {
     // A chain that loses is timed again, in case something disturbed it.

@@ -174,7 +174,7 @@ class Sweeper {
     const Work work = [&] {
       for (const Work& call : trial.work) call();
     };
-    Timing timing{definition, median_us(stream_, work, sweep_runs) / trial.frames,
+    Timing timing{definition, median_us(stream_, work, sweep_runs(stream_)) / trial.frames,
                   trial.bytes / sweep_.setting.bytes_per_us};
     const double overhead_us = call_us_ * trial.calls / trial.frames;
     if (variant.name == "base") us_per_byte_[definition.name] = std::max(timing.us - overhead_us, 0.0) / trial.bytes;
@@ -189,7 +189,7 @@ class Sweeper {
     setting.frames = trial.frames;
     try {
       for (const auto& [name, call] : peer_of(trial.staged[0], setting))
-        return peer_us(call, trial.frames, stream_, sweep_runs);
+        return peer_us(call, trial.frames, stream_, sweep_runs(stream_));
     } catch (const Error&) {  // the peer refuses this size or alignment
     }
     return 0;

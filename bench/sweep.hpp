@@ -12,8 +12,8 @@ struct Sweep {
   bool json;
 };
 
-/// A sweep takes thousands of timings, so each is short.
-inline constexpr int sweep_runs = 3;
+/// A sweep takes thousands of timings, so each is short. A CPU's vary more.
+inline int sweep_runs(const Stream& stream) { return stream.device() == Device::cpu() ? 15 : 3; }
 
 /// Their geometric mean, and how many are over the target.
 std::string summary_of(const std::vector<double>& ratios, double target);
