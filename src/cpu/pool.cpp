@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/fail.hpp"
 #include "base/math.hpp"
 
 namespace onepass::cpu {
@@ -27,7 +26,7 @@ void* Pool::take(i64 bytes, const device::SerialThread* user) {
     constexpr i64 huge_page = 2 << 20;
     const i64 alignment = bytes >= 2 * huge_page ? huge_page : 64;
     if (bytes <= total - used_bytes_) memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
-    if (memory == nullptr) fail("cpu is out of memory: {} bytes were requested", bytes);
+    if (memory == nullptr) return nullptr;
     if (alignment == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
   }
   used_bytes_ += bytes;

@@ -14,7 +14,8 @@ class Pool {
   /// So that giving a block back takes no allocation.
   Pool() { spare_.reserve(max_blocks); }
 
-  /// A block that only `user` has work left on can be handed to it at once, since its work runs in order.
+  /// Null if there is no memory. A block that only `user` has work left on can be handed to it at once, since its work
+  /// runs in order.
   void* take(i64 bytes, const device::SerialThread* user);
   /// `last_user` has been made to wait for any others.
   void give_back(void* memory, i64 bytes, device::SerialThread& last_user);

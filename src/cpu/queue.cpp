@@ -53,7 +53,11 @@ class HostQueue : public device::Queue {
   Device device() const override { return Device::cpu(); }
   std::shared_ptr<device::Executable> load(std::shared_ptr<const plan::Kernel> kernel) override;
 
-  void* allocate(i64 bytes, bool pinned) override { return pool_.take(bytes, pinned ? nullptr : &thread_); }
+  void* allocate(i64 bytes, bool pinned) override {
+    void* memory = pool_.take(bytes, pinned ? nullptr : &thread_);
+    if (memory == nullptr) fail("cpu is out of memory: {} bytes were requested", bytes);
+    return memory;
+  }
 
   void release(void* memory, i64 bytes, bool /*pinned*/, std::span<Queue* const> users) override {
     // Waiting here would hold this queue's later work up behind the other users'.
@@ -196,7 +200,9 @@ class HostBackend : public device::Backend {
   void trim() override { pool_.trim(); }
 
   std::shared_ptr<void> borrow(i64 bytes) {
-    return {pool_.take(bytes, nullptr), [this, bytes](void* memory) { pool_.give_back(memory, bytes, nobody_); }};
+    void* taken = pool_.take(bytes, nullptr);
+    if (taken == nullptr) throw std::bad_alloc();
+    return {taken, [this, bytes](void* memory) { pool_.give_back(memory, bytes, nobody_); }};
   }
 
  private:
