@@ -146,8 +146,10 @@ void Machine::run(const std::vector<Step>& steps) {
       run_kernel(step, lanes, step.steps);
     } else if (step.convert != nullptr) {
       step.convert(rows_[step.args[0]], rows_[step.id], lanes);
+    } else if (step.fetch >= 0 && code_.is_for_bands && step.wide) {
+      fetch_band(step);
     } else if (step.fetch >= 0) {
-      code_.is_for_bands&& step.wide ? fetch_band(step) : fetch(step, lanes);
+      fetch(step, lanes);
     } else {
       provide(step, lanes);
     }

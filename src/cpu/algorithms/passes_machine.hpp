@@ -2,10 +2,10 @@
 #pragma once
 
 #include <hwy/targets.h>
+#include <tbb/info.h>
 
 #include <functional>
 #include <memory>
-#include <thread>
 #include <vector>
 
 #include "algorithms/passes.hpp"
@@ -30,7 +30,7 @@ class PassMachine : public algorithms::Arrays<plan::Call> {
   template <void (*driver)(PassMachine&)>
   static void run_in_turns(const plan::Call& call) {
     constexpr i64 pixels_per_thread = 1 << 20;
-    static const i64 threads = std::thread::hardware_concurrency();
+    static const i64 threads = tbb::info::default_concurrency();
     const Shape& shape = call.inputs[0].shape;
     const i64 together = std::max<i64>(pixels_per_thread * threads / (shape.width * shape.height), 1);
     for (i64 first = 0; first < shape.items; first += together) {
